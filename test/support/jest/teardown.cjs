@@ -1,0 +1,1 @@
+module.exports = () => Promise.all(globalThis.sharedServers.map((server) => server.close()));
