@@ -1,0 +1,85 @@
+// Runs one rival: node serve.js NAME. Each imports only what it uses, so that its memory and start-up are its own.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
+
+const require = createRequire(import.meta.url);
+
+async function listenOn(handler) {
+  const server = createServer(handler).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+async function rowCache(kind, options) {
+  const { sharedLoaders } = await import('./sql.js');
+  const { load, forget, empty } = await (await import('./row-caches.js'))[kind](sharedLoaders(), options);
+  return { load, forgetShop: (id) => forget('shop', id), empty };
+}
+
+async function executableSchema() {
+  const { resolvers, typeDefs } = await import('./shop.js');
+  return require('@graphql-tools/schema').makeExecutableSchema({ typeDefs, resolvers });
+}
+
+async function onMercurius(cache) {
+  const { listen, mercuriusApp } = await import('./mercurius.js');
+  return { url: await listen(mercuriusApp(cache)), empty: cache.empty };
+}
+
+async function onApollo({ empty, ...shared }, context = () => shared) {
+  const { serveApollo } = await import('./apollo.js');
+  return { url: await serveApollo(require, { schema: await executableSchema(), context }), empty };
+}
+
+const RIVALS = {
+  dedupe: async () => onMercurius(await rowCache('dedupeCache')),
+  'dedupe-redis': async () => onMercurius(await rowCache('dedupeCache', { memory: false })),
+  bentocache: async () => onApollo(await rowCache('bentoCache')),
+  setnx: async () => onApollo(await rowCache('setnxCache')),
+
+  async dataloader() {
+    const { requestLoaders } = await import('./sql.js');
+    return onApollo({}, () => ({ load: requestLoaders() }));
+  },
+
+  async 'mercurius-cache'() {
+    const { listen, mercuriusApp, mercuriusCacheOptions } = await import('./mercurius.js');
+    const { sharedLoaders } = await import('./sql.js');
+    const app = mercuriusApp({ load: sharedLoaders() }).register(
+      require('mercurius-cache'),
+      mercuriusCacheOptions,
+    );
+    return { url: await listen(app), empty: () => app.graphql.cache.clear() };
+  },
+
+  async yoga() {
+    const { useGraphQlJit } = require('@envelop/graphql-jit');
+    const { createInMemoryCache, useResponseCache } = require('@graphql-yoga/plugin-response-cache');
+    const { requestLoaders } = await import('./sql.js');
+    const { TTL_SECONDS } = await import('./shop.js');
+    const cache = createInMemoryCache({ max: 20_000 });
+    const yoga = require('graphql-yoga').createYoga({
+      schema: await executableSchema(),
+      context: () => ({ load: requestLoaders() }),
+      logging: false,
+      cors: false,
+      multipart: false,
+      // The plugin invalidates by the entities in a mutation's result.
+      plugins: [useGraphQlJit(), useResponseCache({ session: () => null, ttl: TTL_SECONDS * 1000, cache })],
+    });
+    return { url: await listenOn(yoga), empty: () => cache.invalidate([{ typename: 'Shop' }]) };
+  },
+
+  async http() {
+    const body = Buffer.from('{"data":{"shop":null}}');
+    const headers = { 'content-type': 'application/json', 'content-length': body.length };
+    return {
+      url: await listenOn((req, res) => req.resume().on('end', () => res.writeHead(200, headers).end(body))),
+    };
+  },
+};
+
+const { url, empty } = await RIVALS[process.argv[2]]();
+globalThis.benchCommands.empty = async () => void (await empty?.());
+console.log(JSON.stringify({ msg: 'listening', url }));
