@@ -30,7 +30,7 @@ export const SERVERS = {
   setnx: rival('Apollo + GET/SETNX', 'setnx'),
   dataloader: rival('Apollo + DataLoader', 'dataloader'),
   http: { ...rival('node:http, a constant', 'http'), role: 'limit' },
-  'dedupe-batched': rival('async-cache-dedupe, batched across requests', 'dedupe', {
+  'dedupe-batched': rival('Dedupe, batched across requests', 'dedupe', {
     BATCH_ACROSS_REQUESTS: '1',
   }),
 };

@@ -8,7 +8,7 @@ import { fill, range, updateShop, zipf } from './traffic.js';
 import { load } from './wrk.js';
 
 const WARM_SECONDS = 0.6;
-const LONGEST_PASS_SECONDS = 600;
+const LONGEST_PASS_SECONDS = 120;
 
 // Every run has its own seed, so no server is ever sent the same "fresh" requests twice.
 let runs = 0;

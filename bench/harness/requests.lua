@@ -13,7 +13,7 @@ local function now()
 end
 
 local plan, build, began, over, finished
-local ids, used, sent, answered, failed, firstFailure = {}, 0, -1, 0, 0, ''
+local ids, used, sent, answered = {}, 0, -1, 0
 local random = math.random
 
 local fillers = {
@@ -70,10 +70,10 @@ function init(args)
   build = builder()
 end
 
-local function finishIfDrained()
-  if finished or not over or answered < sent then return end
+local function finish(failure)
+  if finished then return end
   finished = true
-  print(('finished %d %f %d %s'):format(answered, now() - began, failed, firstFailure))
+  print(('finished %d %f %s'):format(answered, now() - began, failure or ''))
   io.stdout:flush()
 end
 
@@ -90,7 +90,7 @@ function request()
   end
   over = over or (plan.inOrder and used >= #ids) or now() - began > plan.seconds
   if over then
-    finishIfDrained()
+    if answered == sent then finish() end
     -- An empty request leaves its connection idle.
     return ''
   end
@@ -102,8 +102,7 @@ end
 function response(status, _, body)
   answered = answered + 1
   if status ~= 200 or body:find('"errors":', 1, true) or not body:find('"data":{', 1, true) then
-    failed = failed + 1
-    if failed == 1 then firstFailure = status .. ' ' .. body:gsub('%s+', ' ') end
+    finish(status .. ' ' .. body:gsub('%s+', ' '))
   end
 end
 

@@ -41,11 +41,10 @@ export async function load(lab, server, { request, ids, inOrder, seconds, seed, 
   });
   await once(child, 'close');
 
-  const [, requests, elapsed, failed, example] = /^finished (\S+) (\S+) (\S+) (.*)$/m.exec(output) ?? [];
+  const [, requests, elapsed, failure] = /^finished (\S+) (\S+) (.*)$/m.exec(output) ?? [];
   const [, p50, p99, socketErrors] = /^latency (\S+) (\S+) (\S+)$/m.exec(output) ?? [];
+  if (failure) throw new Error(`${server.name} answered ${failure}`);
   if (!requests || socketErrors !== '0')
     throw new Error(`${server.name} left requests unanswered:\n${output}`);
-  if (failed !== '0')
-    throw new Error(`${server.name} failed ${failed} of ${requests} requests. The first: ${example}`);
   return { requests: Number(requests), rps: requests / elapsed, p50: p50 / 1000, p99: p99 / 1000 };
 }

@@ -19,12 +19,21 @@ export async function dedupeCache(loaders, { memory = true } = {}) {
 
 export async function bentoCache(loaders, { memory = true } = {}) {
   const { BentoCache, bentostore } = await import('bentocache');
-  const { memoryDriver } = await import('bentocache/drivers/memory');
+  const { MemoryDriver } = await import('bentocache/drivers/memory');
   const { redisBusDriver, redisDriver } = await import('bentocache/drivers/redis');
   const store = bentostore().useL2Layer(redisDriver({ connection: connectRedis() }));
   if (memory) {
     const { hostname: host, port } = new URL(process.env.REDIS_URL.split(',')[0]);
-    store.useL1Layer(memoryDriver({ maxItems: CACHE_ENTRIES, serialize: false }));
+    // With `serialize: false`, its fastest setting, 1.6.1 copies a Redis hit into memory as text and then fails to read it.
+    class ObjectMemory extends MemoryDriver {
+      set(key, value, ttl) {
+        return super.set(key, typeof value === 'string' ? JSON.parse(value) : value, ttl);
+      }
+    }
+    store.useL1Layer({
+      options: { maxItems: CACHE_ENTRIES, serialize: false },
+      factory: (config) => new ObjectMemory(config),
+    });
     store.useBus(redisBusDriver({ connection: { host, port: Number(port) } }));
   }
   // Rival processes share one Redis, and each has a database of its own.
