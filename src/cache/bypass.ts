@@ -1,0 +1,82 @@
+import { readSource, type Environment } from './environment';
+import { Flights, type Flight } from './flights';
+import type { Lane } from './lane';
+import type { MaybePromise } from './maybe-promise';
+import type { Origin, ReadCounter } from './observer';
+import type { Policy } from './policy';
+import { keyName, type Source } from './ports';
+import { Reader } from './reader';
+
+interface Audit<V> extends Flight {
+  readonly policy: Policy;
+  readonly truth: Promise<V | null> | undefined;
+}
+
+const HITS: ReadonlySet<Origin> = new Set(['near', 'filter', 'redis', 'sentinel', 'lapsed']);
+
+/** Reads that go round the cache: the `off` and `shadow` modes, and the comparison of hits with the source. */
+export class Bypass<V> {
+  readonly audits = new Flights<Audit<V>, void>((audit) => this.compare(audit));
+  /** Reads the source, batched and under the cap, and stores nothing. */
+  readonly direct: (key: string) => Promise<V | null>;
+  private readonly count: ReadCounter;
+
+  constructor(
+    private readonly source: Source<V>,
+    private readonly environment: Environment,
+    lane: Lane,
+    private readonly cached: (key: string, policy: Policy, reader: Reader) => MaybePromise<V | null>,
+  ) {
+    this.count = environment.observer.reads(source.id);
+    this.direct = lane.batcher(async (keys: readonly string[]) => {
+      const distinct = [...new Set(keys)];
+      const batch = { work: 'rebuild' as const, keyspace: source.id, keys: distinct.length };
+      const loaded = await readSource(environment, batch, () => source.load(distinct));
+      const byKey = new Map(distinct.map((key, index) => [key, loaded[index]]));
+      const results = keys.map((key) => {
+        const result = byKey.get(key);
+        return !result || result instanceof Error ? Promise.reject(result) : result.value;
+      });
+      return { results, finished: Promise.resolve() };
+    });
+  }
+
+  async get(key: string, policy: Policy, reader: Reader): Promise<V | null> {
+    const { source } = this;
+    reader.charge('load', source.id, key);
+    const truth = this.direct(key);
+    if (this.environment.mode === 'shadow') this.audit(key, policy, truth);
+    else this.count('database', key);
+    const value = await truth;
+    reader.trace?.(source.id, 'database');
+    reader.saw(source, key, undefined, policy);
+    if (value === null && source.kind === 'row') reader.charge('absent', source.id, key);
+    return value;
+  }
+
+  /** Only rows are compared: a computed or defined value may rightly differ from one load to the next. */
+  audit(key: string, policy: Policy, truth?: Promise<V | null>): void {
+    const { gate, background } = this.environment;
+    if ((this.source.kind !== 'row' && this.source.kind !== 'list') || this.audits.get(key)) return;
+    background.run(this.audits.start({ key, epoch: gate.epoch, detached: false, policy, truth }));
+  }
+
+  private async compare(audit: Audit<V>): Promise<void> {
+    const { gate, runtime, observer } = this.environment;
+    const { id, space } = this.source;
+    const reader = new Reader(undefined, runtime.now());
+    let hit = false;
+    reader.trace = (_, origin) => (hit = HITS.has(origin));
+    const held = await this.cached(audit.key, audit.policy, reader);
+    if (!hit) return;
+    if (JSON.stringify(held) === JSON.stringify(await (audit.truth ?? this.direct(audit.key)))) {
+      return observer.audited(id, true);
+    }
+    // A write that fell between the two reads is in the next poll, and detaches the audit.
+    await gate.catchUp();
+    if (audit.detached) return;
+    observer.audited(id, false);
+    observer.event({ type: 'mismatch', message: `A cached value of ${id} differed from the database` });
+    await gate.announce({ keys: [keyName(space, audit.key)], resets: [] });
+  }
+}
