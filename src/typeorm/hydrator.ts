@@ -1,0 +1,88 @@
+import type { EntityMetadata, ObjectLiteral } from 'typeorm';
+import { BroadcasterResult } from 'typeorm/subscriber/BroadcasterResult';
+import type { Row } from '../cache/catalog';
+import type { MaybePromise } from '../cache/maybe-promise';
+import type { RowLayout } from './row-layout';
+
+type Setter = (entity: ObjectLiteral, row: Row) => void;
+
+const FROM_DESERIALIZER = { fromDeserializer: true };
+
+/** Builds from a row the entity that `findOne` would, without eager relations. */
+export class Hydrator {
+  /** Whether the app's own code runs on each loaded entity. */
+  readonly hasHooks: boolean;
+  private readonly builders = new Map<unknown, (row: Row) => ObjectLiteral>();
+  private readonly build: (row: Row) => ObjectLiteral;
+  private readonly discriminator: number;
+
+  constructor(private readonly layout: RowLayout) {
+    const { metadata } = layout;
+    this.build = this.builderOf(metadata);
+    for (const child of metadata.childEntityMetadatas) {
+      this.builders.set(String(child.discriminatorValue), this.builderOf(child));
+    }
+    this.discriminator = metadata.discriminatorColumn ? layout.indexOf(metadata.discriminatorColumn) : -1;
+    this.hasHooks =
+      metadata.afterLoadListeners.length > 0 ||
+      metadata.dataSource.subscribers.some((subscriber) => {
+        const listensTo = subscriber.listenTo?.();
+        const { target } = metadata;
+        const applies =
+          !listensTo ||
+          listensTo === target ||
+          (typeof listensTo === 'function' &&
+            typeof target === 'function' &&
+            target.prototype instanceof listensTo);
+        return applies && subscriber.afterLoad !== undefined;
+      });
+  }
+
+  hydrate(row: Row): MaybePromise<object> {
+    const child = this.discriminator < 0 ? undefined : this.builders.get(row[this.discriminator]);
+    const entity = (child ?? this.build)(row);
+    return this.hasHooks ? this.runHooks(entity) : entity;
+  }
+
+  /** The runner takes a connection only if a hook queries through it. */
+  private async runHooks(entity: ObjectLiteral): Promise<object> {
+    const { metadata } = this.layout;
+    const runner = metadata.dataSource.createQueryRunner();
+    try {
+      const result = new BroadcasterResult();
+      runner.broadcaster.broadcastLoadEvent(result, metadata, [entity]);
+      await result.wait();
+      return entity;
+    } finally {
+      await runner.release();
+    }
+  }
+
+  private builderOf(metadata: EntityMetadata): (row: Row) => ObjectLiteral {
+    const { layout } = this;
+    const setters: Setter[] = [];
+    for (const column of layout.columns) {
+      // A table that holds several subclasses has the columns of them all.
+      const foreign = metadata.childEntityMetadatas.some((child) => child.target === column.target);
+      if (column.isVirtual || foreign || !metadata.findColumnWithPropertyPath(column.propertyPath)) continue;
+      const read = layout.reader(column);
+      const name = column.propertyName;
+      setters.push(
+        column.embeddedMetadata
+          ? (entity, row) => column.setEntityValue(entity, read(row))
+          : (entity, row) => (entity[name] = read(row)),
+      );
+    }
+    for (const { relation, propertyName } of metadata.relationIds) {
+      const [column] = relation.joinColumns;
+      if (!column || relation.isManyToMany || layout.indexOf(column) < 0) continue;
+      const read = layout.reader(column);
+      setters.push((entity, row) => (entity[propertyName] = read(row)));
+    }
+    return (row) => {
+      const entity = metadata.create(undefined, FROM_DESERIALIZER) as ObjectLiteral;
+      for (const set of setters) set(entity, row);
+      return entity;
+    };
+  }
+}
