@@ -1,0 +1,24 @@
+export { createCache, type Cache } from './create-cache';
+export type { CacheOptions } from './options';
+
+export { typeormSource, type TypeormSourceOptions } from './typeorm/typeorm-source';
+export type { EntityOptions } from './typeorm/entity-options';
+export { captureSql, type CaptureSpec } from './typeorm/capture-sql';
+
+export { cacheDirective, cacheTypeDefs } from './graphql/directive';
+export { computed } from './graphql/computed';
+export { createHandler, type Handler, type HandlerOptions } from './graphql/handler';
+export { skippable } from './graphql/skippable';
+export type { CachePlugin, Trace } from './graphql/apollo-plugin';
+export type { IdCodec } from './graphql/id-codec';
+export type { Limit } from './graphql/operation';
+
+export type { BatchFunction, ComputedLoaders, DefinedLoader, Loader, Loaders } from './loaders/types';
+export type { Inspection, WarmOptions } from './loaders/maintenance';
+
+export { CacheError, type CacheErrorCode } from './cache/errors';
+export type { Mode } from './cache/environment';
+export type { CacheEvent, Origin } from './cache/observer';
+export type { PolicyOptions, Strategy } from './cache/policy';
+export type { Cost } from './cache/reader';
+export type { CacheStats } from './observe/snapshot';
