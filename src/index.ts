@@ -11,6 +11,8 @@ export { createHandler, type Handler, type HandlerOptions } from './graphql/hand
 export { skippable } from './graphql/skippable';
 export type { CachePlugin, Trace } from './graphql/apollo-plugin';
 export type { IdCodec } from './graphql/id-codec';
+export { globalIds } from './graphql/global-ids';
+export { signedIds } from './graphql/signed-ids';
 export type { Limit } from './graphql/operation';
 
 export type { BatchFunction, ComputedLoaders, DefinedLoader, Loader, Loaders } from './loaders/types';

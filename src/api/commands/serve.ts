@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { Command } from 'commander';
+import { migrate } from '../database/migrate';
+import { openDatabase } from '../database/open-database';
+import { DEMO_SHOPS, seed } from '../database/seed';
+import { jwtSecret } from '../guards/jwt-secret';
+import { authenticator } from '../guards/tokens';
+import { graphiqlPages } from '../http/graphiql-pages';
+import { graphqlEndpoint } from '../http/graphql-endpoint';
+import { healthPages } from '../http/health-pages';
+import { listen } from '../http/listen';
+import { router } from '../http/router';
+import { createLog } from '../log';
+import { openCache } from '../open-cache';
+import { type Resources, withResources } from '../resources';
+import { readSettings } from '../settings';
+import { stopSignal } from '../stop-signal';
+import { welcome } from '../welcome';
+
+export const serveCommand = new Command('serve')
+  .description('migrate the database and serve the shop API')
+  .action(() => withResources(serve));
+
+async function serve(resources: Resources): Promise<void> {
+  const settings = readSettings();
+  const log = createLog(settings);
+
+  const database = await openDatabase(settings, resources);
+  for (const migration of await migrate(database.dataSource)) log.info({ migration }, 'migrated');
+  if (database.embedded && (await seed(database.dataSource, DEMO_SHOPS)))
+    log.info({ shops: DEMO_SHOPS }, 'seeded');
+  const services = await openCache(settings, database, resources, log);
+
+  const secret = jwtSecret(settings);
+  if (!secret) log.warn('JWT_SECRET is unset, so nobody can sign in');
+  const graphql = await graphqlEndpoint(services, authenticator(secret), resources);
+
+  // Until here there is no request to finish, and a signal may simply end the process.
+  const stopping = stopSignal();
+  const stopped = once(stopping, 'abort');
+  const pages = { ...healthPages(stopping), ...graphiqlPages(services.ids) };
+  const url = `${await listen(router(graphql, pages, log), settings, resources)}/graphql`;
+  const greeting = (database.embedded || process.stdout.isTTY) && (await welcome(url, services, secret));
+  log.info({ url, database: database.description, redis: services.redis.description }, 'listening');
+  if (greeting) console.log(greeting);
+
+  await stopped;
+  log.info({ reason: stopping.reason }, 'stopping');
+}
