@@ -48,17 +48,15 @@ async function serveWhileBuilding({ rows }) {
   const openMs = performance.now() - began;
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
-  const building = { isOver: false };
-  const built = cache.idle().then(() => (building.isOver = true));
   const times = [];
-  while (!building.isOver) {
+  while (!cache.stats().keyspaces['Item.id']?.filter) {
     const asked = performance.now();
     const { found } = await read({ first: 1 + ((times.length * 7919) % rows), count: 1 });
     if (found !== 1) throw new Error('A row was hidden while the filter was being built');
     times.push(performance.now() - asked);
     await sleep(5);
   }
-  await built;
+  await cache.idle();
   delay.disable();
   return { openMs, buildMs: performance.now() - began, times, longestBlockMs: delay.max / 1e6 };
 }
@@ -69,11 +67,12 @@ Object.assign(globalThis.benchCommands, {
   memory,
   serveWhileBuilding,
   invalidate: (table) => cache.invalidate(entities[table]),
+  stats: () => cache.stats(),
   flush: () => cache.flush(),
-  /** Applies every write made so far, and waits for the work that they start. */
+  /** Applies every write made so far, and waits for the filter, whose build starts with a table's first read. */
   async settle() {
     await cache.flush();
-    await read({ table: 'others', first: 1, count: 1 });
+    await read({ first: 1, count: 1 });
     await cache.idle();
   },
 });

@@ -23,18 +23,19 @@ export async function createTables(database, rows) {
   await sql(database, 'VACUUM ANALYZE');
 }
 
-async function fleet({ lab, database, rows, start }) {
+async function fleet({ lab, database, start }) {
   const processes = await Promise.all([start(), start(), start(), start()]);
-  const scanned = async () => (await lab.statements(database, '%breakwater scan%items%')).rows;
+  // Each scan begins by counting the keys.
+  const scanned = async () => (await lab.statements(database, '%breakwater scan%count(%items%')).calls;
   const before = await scanned();
   await Promise.all(processes.map(({ call }) => call('open').then(() => call('settle'))));
-  const scans = ((await scanned()) - before) / rows;
-  assert(scans >= 1, 'No whole key scan was seen');
+  const scans = (await scanned()) - before;
+  assert(scans >= 1, 'No key scan was seen');
   for (const [i, { call }] of processes.entries()) {
     const { loads } = await call('read', { first: 1e9 + i * FEW_ROWS, count: FEW_ROWS });
     assert(loads < FEW_ROWS / 10, 'A process has no filter');
   }
-  return [['Key scans when 4 processes start together', number(scans), '1', scans < 1.5]];
+  return [['Key scans when 4 processes start together', number(scans), '1', scans === 1]];
 }
 
 /** With no Redis, every miss of the near tier shows as a load. */
@@ -65,13 +66,12 @@ async function near({ rows, start }) {
 
 async function filter({ database, rows, start }) {
   const { call } = await start();
-  const empty = await call('memory');
   const { openMs, buildMs, times, longestBlockMs } = await call('serveWhileBuilding', { rows });
   let absent = 1e9;
 
   async function quality(when, keys) {
     await call('settle');
-    const bytes = ((await call('memory')).arrayBuffers - empty.arrayBuffers) / keys;
+    const bytes = (await call('stats')).keyspaces['Item.id'].filter.bytes / keys;
     const passed = await call('read', { first: (absent += ABSENT_PROBES), count: ABSENT_PROBES });
     const { found } = await call('read', { first: keys - FEW_ROWS + 1, count: FEW_ROWS });
     assert.equal(found, FEW_ROWS, 'The filter hides new rows');

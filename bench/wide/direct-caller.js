@@ -16,10 +16,10 @@ async function breakwater() {
   const lists = ['short', 'long'].map((name) =>
     entity(name, `${name}_items`, { shelf: { type: 'bigint' }, name: text }, toShelf),
   );
-  // No row fits in a near tier of one byte.
+  // No row fits in the smallest near tier.
   const { cache } = await openCache(
     [...Object.values(rows), Shelf, ...lists],
-    tier === 'redis' ? { memory: 1, prefix: tier } : {},
+    tier === 'redis' ? { memory: 1024, prefix: tier } : {},
   );
 
   // A new context for each call, as each request has.
