@@ -8,6 +8,7 @@ import {
 } from '@apollo/server';
 import type { GraphQLSchema, OperationDefinitionNode } from 'graphql';
 import { cachePlugin, handovers } from './apollo-plugin';
+import { boundedDocumentStore } from './document-store';
 import type { Exchange } from './exchange';
 import type { Host } from './host';
 import { coerceVariables, type Accepted, type Limit } from './operation';
@@ -36,6 +37,7 @@ export class StockApollo<Context extends object> {
     this.server = new ApolloServer<Context>({
       includeStacktraceInErrorResponses: false,
       stopOnTerminationSignals: false,
+      documentStore: boundedDocumentStore(),
       ...options,
       schema,
       plugins: [cachePlugin(host), this.plugin(), ...(options.plugins ?? [])],

@@ -90,16 +90,9 @@ test("GraphiQL's introspection query and its examples pass", async () => {
 });
 
 test('a stream of different documents, larger in all than the heap, leaves the server answering', async () => {
-  // Each one parses into more than a megabyte of tokens and nodes.
-  const filler = range(1, 1000).join();
-  for (let n = 0; n < 200; n++) {
-    const unused = many(5, (i) => `query Unused${i} { shops(ids: [${filler}]) { id } }`);
-    const query = `query Used { a${n}: __typename } ${unused}`;
-    const response = await fetch(`${shop.url}/graphql`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ query, operationName: 'Used' }),
-    });
-    expect(await response.json()).toEqual({ data: { [`a${n}`]: 'Query' } });
+  // One wide character makes V8 hold the whole text at two bytes each: 250 KB a document.
+  const padding = `# \u4e00${'x'.repeat(125_000)}`;
+  for (let n = 0; n < 700; n++) {
+    expect(await shop.data(`{ a${n}: __typename } ${padding}`)).toEqual({ [`a${n}`]: 'Query' });
   }
 });
