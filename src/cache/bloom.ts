@@ -2,9 +2,12 @@
 const BITS_PER_KEY = 14.4;
 const PROBES = 10;
 
+// Looked up once: inside a vm context, as under jest, each use of a global is slow.
+const { imul } = Math;
+
 function finalise(hash: number): number {
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  hash = imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  hash = imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   return (hash ^ (hash >>> 16)) >>> 0;
 }
 
@@ -12,7 +15,7 @@ function finalise(hash: number): number {
 export function hashText(text: string, seed = 0x811c9dc5): number {
   let hash = seed;
   for (let i = 0; i < text.length; i++) {
-    hash = Math.imul(hash ^ text.charCodeAt(i), 0x5bd1e995);
+    hash = imul(hash ^ text.charCodeAt(i), 0x5bd1e995);
     hash ^= hash >>> 15;
   }
   return finalise(hash);

@@ -182,10 +182,12 @@ export class Follower implements Gate {
         resolve();
       };
     });
-    // Deferred, so that a reply which waited in the socket during a stall of our own is read first.
+    const setAt = runtime.now();
+    // A stall of our own says nothing about the database: pending replies are read first, and a late tick is no evidence.
     const cancel = runtime.after(TICK_MS, () =>
       runtime.defer(() => {
-        this.inDoubt ||= this.polling && runtime.now() - this.sentAt >= DOUBT_MS;
+        const now = runtime.now();
+        this.inDoubt ||= this.polling && now - this.sentAt >= DOUBT_MS && now - setAt < 2 * TICK_MS;
         end();
       }),
     );
