@@ -1,8 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { createHandler, skippable } from '../../src';
+import { skippable } from '../../src';
 import { blogDatabase, openBlog } from '../fixtures/blog';
-import { onCleanup } from '../support';
+import { serveHandler } from '../fixtures/http';
 
 const PAGE = {
   query: 'query ($id: ID!) { author(id: $id) { handle likes posts { title } } }',
@@ -13,11 +11,7 @@ const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 async function serve(options = {}, cacheOptions = {}) {
   const database = await blogDatabase();
   const blog = await openBlog(database, cacheOptions);
-  const handler = await createHandler({ cache: blog.cache, schema: blog.newSchema(), ...options });
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onCleanup(() => Promise.all([handler.close(), server.close().closeAllConnections()]));
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = await serveHandler({ cache: blog.cache, schema: blog.newSchema(), ...options });
 
   /** Resolves to the response, and the route that made it. */
   async function post(body, headers = {}) {
