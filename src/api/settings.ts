@@ -63,6 +63,7 @@ const fields = z.object({
     .transform((folder) => resolve(folder)),
 
   REDIS_URL: listOf('one or more URLs such as redis://localhost:6379', parseRedisNode).optional(),
+  REDIS_SOCKET: z.string().optional(),
   REDIS_MODE: oneOf('standalone', 'cluster', 'sentinel', 'off').default('standalone'),
   REDIS_SENTINEL_MASTER: z.string().default('mymaster'),
   REDIS_SENTINEL_PASSWORD: z.string().optional(),

@@ -4,6 +4,7 @@ import { openDatabase } from '../database/open-database';
 import { DEMO_SHOPS, seed } from '../database/seed';
 import { withResources } from '../resources';
 import { readSettings } from '../settings';
+import { withProgress } from './progress';
 import { wholeNumberOption } from './whole-number-option';
 
 export const seedCommand = new Command('seed')
@@ -14,6 +15,7 @@ export const seedCommand = new Command('seed')
       const { dataSource, description } = await openDatabase(readSettings(), resources);
       await migrate(dataSource);
       console.log(`Seeding ${description} with ${shops} shops...`);
-      console.log((await seed(dataSource, shops)) ? 'Done.' : 'It already holds rows, so nothing was added.');
+      const seeded = await withProgress((progress) => seed(dataSource, shops, progress));
+      console.log(seeded ? 'Done.' : 'It already holds rows, so nothing was added.');
     }),
   );

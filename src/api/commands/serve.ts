@@ -1,3 +1,4 @@
+import cluster from 'node:cluster';
 import { once } from 'node:events';
 import { Command } from 'commander';
 import { migrate } from '../database/migrate';
@@ -16,17 +17,32 @@ import { type Resources, withResources } from '../resources';
 import { readSettings } from '../settings';
 import { stopSignal } from '../stop-signal';
 import { welcome } from '../welcome';
+import { serveWithWorkers } from '../workers';
+import { wholeNumberOption } from './whole-number-option';
 
 export const serveCommand = new Command('serve')
   .description('migrate the database and serve the shop API')
-  .action(() => withResources(serve));
+  .option(
+    '--workers <count>',
+    'processes that share the port; above 1 needs DATABASE_URL',
+    wholeNumberOption(1, 256),
+    1,
+  )
+  .action(async ({ workers }: { workers: number }) => {
+    if (workers > 1 && cluster.isPrimary)
+      return withResources((resources) => serveWithWorkers(workers, resources));
+    await withResources((resources) => serve(resources, workers > 1));
+    // The channel to the primary would keep a worker alive.
+    cluster.worker?.disconnect();
+  });
 
-async function serve(resources: Resources): Promise<void> {
+async function serve(resources: Resources, migrated: boolean): Promise<void> {
   const settings = readSettings();
   const log = createLog(settings);
 
   const database = await openDatabase(settings, resources);
-  for (const migration of await migrate(database.dataSource)) log.info({ migration }, 'migrated');
+  if (!migrated)
+    for (const migration of await migrate(database.dataSource)) log.info({ migration }, 'migrated');
   if (database.embedded && (await seed(database.dataSource, DEMO_SHOPS)))
     log.info({ shops: DEMO_SHOPS }, 'seeded');
   const services = await openCache(settings, database, resources, log);
@@ -42,7 +58,7 @@ async function serve(resources: Resources): Promise<void> {
   const url = `${await listen(router(graphql, pages, log), settings, resources)}/graphql`;
   const greeting = (database.embedded || process.stdout.isTTY) && (await welcome(url, services, secret));
   log.info({ url, database: database.description, redis: services.redis.description }, 'listening');
-  if (greeting) console.log(greeting);
+  if (greeting && (cluster.worker?.id ?? 1) === 1) console.log(greeting);
 
   await stopped;
   log.info({ reason: stopping.reason }, 'stopping');

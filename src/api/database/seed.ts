@@ -3,6 +3,7 @@ import { advanceIdentity } from './advance-identity';
 import { exclusively } from './migrate';
 
 export const DEMO_SHOPS = 1000;
+const ROWS_PER_INSERT = 50_000;
 
 const TYPES = 'Restaurant,Cafe,Bakery,Bar,Grocer,Bookshop,Barber,Gym,Cinema,Florist';
 const AREAS = 'Harbour,Old Town,Riverside,Hillside,Market,University,Station';
@@ -59,7 +60,11 @@ function recipes(shops: number) {
 }
 
 /** Fills the tables if all of them are empty, and says whether it did. */
-export function seed(dataSource: DataSource, shops: number): Promise<boolean> {
+export function seed(
+  dataSource: DataSource,
+  shops: number,
+  onProgress?: (table: string, done: number, total: number) => void,
+): Promise<boolean> {
   const plan = Object.entries(recipes(shops));
   const tables = plan.map(([table]) => table);
   return exclusively(dataSource, async (manager) => {
@@ -71,13 +76,15 @@ export function seed(dataSource: DataSource, shops: number): Promise<boolean> {
     // TRUNCATE tells running caches that these tables are new, so their rows need not be logged one by one.
     await manager.query(`TRUNCATE ${tables.join()} RESTART IDENTITY`);
     for (const [table, { count, columns }] of plan) {
-      await withoutRowChecks(manager, table, () =>
-        manager.query(
-          `INSERT INTO ${table} (id, ${Object.keys(columns).join()})
-           SELECT n, ${Object.values(columns).join()} FROM generate_series(1, $1::bigint) n`,
-          [count],
-        ),
-      );
+      await withoutRowChecks(manager, table, async () => {
+        for (let done = 0; done < count; onProgress?.(table, done, count)) {
+          await manager.query(
+            `INSERT INTO ${table} (id, ${Object.keys(columns).join()})
+             SELECT n, ${Object.values(columns).join()} FROM generate_series($1::bigint, $2::bigint) n`,
+            [done + 1, (done = Math.min(done + ROWS_PER_INSERT, count))],
+          );
+        }
+      });
       await advanceIdentity(manager, table);
     }
     await manager.query(`ANALYZE ${tables.join()}`);

@@ -31,6 +31,8 @@ export async function openRedis(settings: Settings, resources: Resources, log: L
 async function choose(settings: Settings, resources: Resources): Promise<RedisTier> {
   if (settings.REDIS_MODE === 'off') return { description: 'no Redis tier (REDIS_MODE is off)' };
   if (settings.REDIS_URL) return connect(settings, settings.REDIS_URL);
+  const path = settings.REDIS_SOCKET;
+  if (path) return { client: new Redis({ path }), description: `Redis at ${path}` };
   const server = await startPrivateRedis(resources);
   return server
     ? { client: new Redis({ path: server.path }), description: `a private ${server.program}` }
