@@ -18,8 +18,8 @@ const runCli = (args, settings, options = {}) =>
   promisify(execFile)(process.execPath, [CLI, ...args], { ...options, env: environment(settings) });
 
 /** Serves on a free port. `url` is the origin, with no path. */
-async function startApi(settings, { nodeArgs = [], ...options } = {}) {
-  const child = await launch(process.execPath, [...nodeArgs, CLI, 'serve'], {
+async function startApi(settings, { nodeArgs = [], args = [], ...options } = {}) {
+  const child = await launch(process.execPath, [...nodeArgs, CLI, 'serve', ...args], {
     ...options,
     env: environment({ PORT: '0', ...settings }),
     ready: /^(\{.*"msg":"listening".*\})\n/m,
