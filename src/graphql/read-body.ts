@@ -11,7 +11,12 @@ export function readBody(
     exchange.text = exchange.search;
     return done(exchange);
   }
-  if (kind.unknownCharset || (req.headers['content-encoding'] ?? 'identity') !== 'identity') {
+  // A body parser, such as express.json(), may have come first. It has then inflated the body too.
+  const alreadyRead = req.readableEnded;
+  if (
+    kind.unknownCharset ||
+    (!alreadyRead && (req.headers['content-encoding'] ?? 'identity') !== 'identity')
+  ) {
     return done(
       exchange,
       new Refusal(415, 'BAD_REQUEST', 'The charset or content-encoding is not supported; send plain UTF-8'),
@@ -19,11 +24,6 @@ export function readBody(
   }
   const { decoder } = kind;
   if (!decoder) return done(exchange);
-  if (req.readableEnded) {
-    // A body parser, such as express.json(), came first.
-    exchange.text = JSON.stringify((req as { body?: unknown }).body) ?? '';
-    return done(exchange);
-  }
 
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -48,5 +48,12 @@ export function readBody(
     }
     done(exchange);
   };
-  req.on('data', collect).on('end', finish);
+  if (!alreadyRead) return void req.on('data', collect).on('end', finish);
+  const { body } = req as { body?: unknown };
+  if (Buffer.isBuffer(body)) {
+    chunks.push(body);
+    return finish();
+  }
+  exchange.text = typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+  done(exchange);
 }
