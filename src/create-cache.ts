@@ -6,6 +6,7 @@ import { systemRuntime } from './cache/runtime';
 import { Engine } from './changes/engine';
 import { cachePlugin, type CachePlugin } from './graphql/apollo-plugin';
 import { applyCache } from './graphql/apply';
+import type { ComputedFields } from './graphql/computed';
 import { hosts } from './graphql/host';
 import { Requests } from './graphql/requests';
 import { define } from './loaders/define';
@@ -22,8 +23,11 @@ import { redisStores } from './redis/redis-store';
 type Target = EntityOf<unknown> | string;
 
 export interface Cache {
-  /** A copy of the schema in which every `@cache` field is served from the cache. */
-  applyTo(schema: GraphQLSchema): GraphQLSchema;
+  /**
+   * A copy of the schema in which every `@cache` field is served from the cache. A code-first schema names its
+   * `computed()` fields in the second argument, and they keep the framework's guards.
+   */
+  applyTo(schema: GraphQLSchema, computedFields?: ComputedFields): GraphQLSchema;
   apolloPlugin(): CachePlugin;
   /** For the app's own resolvers, guards and jobs. `context` is what `visible` and `admit` are given. */
   loaders(context?: unknown): Loaders;
@@ -68,7 +72,7 @@ export async function createCache(options: CacheOptions): Promise<Cache> {
   const requests = new Requests(runtime, options);
   const host = { environment: engine, requests, flush: () => engine.gate.flush() };
   const cache: Cache = {
-    applyTo: (schema) => applyCache(schema, keyspaces, requests, options.ids),
+    applyTo: (schema, fields) => applyCache(schema, keyspaces, requests, options.ids, fields),
     apolloPlugin: () => cachePlugin(host),
     loaders: (context) => entityLoaders.forViewer(() => requests.readerOf(context)),
     define: (name, batch, policy) => define(keyspaces, name, batch, policy),

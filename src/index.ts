@@ -6,7 +6,7 @@ export type { EntityOptions } from './typeorm/entity-options';
 export { captureSql, type CaptureSpec } from './typeorm/capture-sql';
 
 export { cacheDirective, cacheTypeDefs } from './graphql/directive';
-export { computed } from './graphql/computed';
+export { computed, type ComputedFields } from './graphql/computed';
 export { createHandler, type Handler, type HandlerOptions } from './graphql/handler';
 export { skippable } from './graphql/skippable';
 export type { CachePlugin, Trace } from './graphql/apollo-plugin';

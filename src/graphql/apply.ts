@@ -12,7 +12,7 @@ import { andThen } from '../cache/maybe-promise';
 import { resolvePolicy } from '../cache/policy';
 import type { Keyspaces } from '../loaders/keyspaces';
 import { pureResolvers, type CachedField, type Site } from './cached-field';
-import { computedField, computeOf } from './computed';
+import { computedField, computeOf, type ComputedFields } from './computed';
 import { readDirective, type FieldConfig } from './directive';
 import type { IdCodec } from './id-codec';
 import { relationField } from './relation-field';
@@ -22,8 +22,8 @@ import { rootField } from './root-field';
 
 const HAND_WRITTEN =
   '@cache would skip its resolver, or share one viewer’s result with all. Remove the resolver; or write it as ' +
-  'computed(async (parent, args, load) => ...), with any guard applied after cache.applyTo; or drop @cache and ' +
-  'call cache.loaders(context) inside it.';
+  'computed(async (parent, args, load) => ...), with any guard applied after cache.applyTo (code-first: ' +
+  'cache.applyTo(schema, { Type: { field: computed(...) } })); or drop @cache and call cache.loaders(context) inside it.';
 
 /** A copy of the schema in which each `@cache` field has its resolver. Throws with every misuse at once. */
 export function applyCache(
@@ -31,8 +31,14 @@ export function applyCache(
   keyspaces: Keyspaces,
   requests: Requests,
   ids: IdCodec | undefined,
+  computedFields: ComputedFields = {},
 ): GraphQLSchema {
   const problems = new Problems();
+  const unclaimed = new Map(
+    Object.entries(computedFields).flatMap(([type, fields]) =>
+      Object.entries(fields).map(([name, resolver]) => [`${type}.${name}`, resolver]),
+    ),
+  );
   const models = new Map(
     keyspaces.catalog.models.flatMap((model) => model.typeNames.map((name) => [name, model])),
   );
@@ -46,18 +52,23 @@ export function applyCache(
     }
     const policy = resolvePolicy(directive, keyspaces.defaults);
     const site = { typeName, name, config, directive, policy, keyspaces, ids, modelOf };
-    const field = classify(site, typeName === schema.getQueryType()?.name);
+    const supplied = unclaimed.get(`${typeName}.${name}`);
+    unclaimed.delete(`${typeName}.${name}`);
+    const field = classify(site, typeName === schema.getQueryType()?.name, supplied);
     return { ...config, resolve: resolverOf(field, site, requests) };
   };
   const applied = mapSchema(schema, {
     [MapperKind.COMPOSITE_FIELD]: (config, name, typeName) =>
       problems.attempt(`${typeName}.${name}`, () => transform(config, name, typeName)) ?? config,
   });
+  for (const where of unclaimed.keys()) {
+    problems.add(where, 'applyTo was given a computed() for it, but the schema has no such @cache field.');
+  }
   problems.throwIfAny('These fields cannot be cached as they are written:');
   return applied;
 }
 
-function classify(site: Site, isRoot: boolean): CachedField {
+function classify(site: Site, isRoot: boolean, supplied: object | undefined): CachedField {
   const { typeName, name, config } = site;
   const model = site.modelOf(typeName);
   if (!model && !isRoot) {
@@ -66,7 +77,13 @@ function classify(site: Site, isRoot: boolean): CachedField {
         `\`entities\` as { entity, type: '${typeName}' }.`,
     );
   }
-  const compute = computeOf(config.resolve);
+  const compute = computeOf(supplied ?? config.resolve);
+  if (supplied && !compute)
+    throw misuse('applyTo was given a plain function for it. Wrap that in computed().');
+  if (supplied && computeOf(config.resolve)) throw misuse('it has two computed() resolvers. Remove one.');
+  // A resolver finds the cached value on its parent, and a field of Query has none.
+  if (supplied && isRoot && config.resolve)
+    throw misuse('its resolver would be skipped. Drop @cache, and call a cache.define loader inside it.');
   if (compute) return computedField(site, model, compute);
   const relation = model?.relation(name);
   if (model && relation) return relationField(site, model, relation);

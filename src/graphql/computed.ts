@@ -12,6 +12,9 @@ const CALLS_PER_TURN = 4;
 
 const functions = new WeakMap<object, Compute<never, never, unknown>>();
 
+/** `computed()` resolvers by type and field, for a schema whose framework writes the resolvers itself. */
+export type ComputedFields = Record<string, Record<string, (parent: never, args: never) => unknown>>;
+
 /**
  * A resolver for a costly `@cache` field. Its result is shared by all viewers, which is why `compute` gets no context
  * and no info, and it is dropped when anything that `compute` read through `load` changes.

@@ -4,6 +4,7 @@ import { andThen, mapAll, type MaybePromise } from '../cache/maybe-promise';
 import type { Reader } from '../cache/reader';
 import { toEntity, withoutNulls } from '../loaders/entities';
 import { pureResolvers, type Arguments, type CachedField, type Site } from './cached-field';
+import { computeOf } from './computed';
 import { Connection } from './connection';
 import type { Requests } from './requests';
 
@@ -20,9 +21,9 @@ export function resolverOf(field: CachedField, site: Site, requests: Requests): 
       ? key.then((k) => read(k, args, reader, parent))
       : read(key, args, reader, parent);
   };
-  const own = field.gives === 'value' ? undefined : site.config.resolve;
+  const own = computeOf(site.config.resolve) ? undefined : site.config.resolve;
   if (own) {
-    // Frameworks keep guards and middleware inside the resolver, so it still runs, and finds the relation loaded.
+    // Frameworks keep guards and middleware inside the resolver, so it still runs, and finds the value loaded.
     return (parent, args, context, info) =>
       andThen(resolve(parent, args, context, info), (value) =>
         own(withProperty(parent, site.name, value), args, context, info),
