@@ -14,8 +14,11 @@ import { EntityLoaders } from './loaders/entity-loaders';
 import { Keyspaces } from './loaders/keyspaces';
 import { inspect, invalidate, warm, type Inspection, type WarmOptions } from './loaders/maintenance';
 import type { BatchFunction, DefinedLoader, EntityOf, Id, Loaders } from './loaders/types';
+import type { HotKey } from './observe/hot-keys';
+import { toPrometheus } from './observe/prometheus';
 import { snapshot, type CacheStats } from './observe/snapshot';
 import { Statistics } from './observe/statistics';
+import { watchConnection } from './observe/watch-connection';
 import { checkOptions, type CacheOptions } from './options';
 import { redisStores } from './redis/redis-store';
 
@@ -42,6 +45,10 @@ export interface Cache {
   /** What each tier holds for a key. It also takes a keyspace's name, from `stats()`. */
   inspect(entity: Target, id: Id): Promise<Inspection>;
   stats(): CacheStats;
+  /** The same figures in Prometheus's text format, with `labels` added to every series. */
+  metrics(labels?: Record<string, string>): Promise<string>;
+  /** The keys that this process has read most in the last minute. Unlike `stats()`, they may be private data. */
+  hotKeys(count?: number): HotKey[];
   /** `off` and `shadow` answer from the database; `shadow` also compares each hit with that answer. */
   setMode(mode: Mode): void;
   /** Resolves when no background work is running: filter builds, fills, refreshes. */
@@ -56,7 +63,7 @@ export async function createCache(options: CacheOptions): Promise<Cache> {
   const { window = 20, memory = 64 * 2 ** 20, maxQueued = 50_000, loadTimeout = 10_000 } = options;
   const { catalog, log, poolSize } = await options.source.open(loadTimeout);
   const concurrency = options.concurrency ?? Math.ceil(poolSize / 2);
-  const statistics = new Statistics(options.onEvent);
+  const statistics = new Statistics(runtime, options.onEvent);
   const stores = redis ? redisStores(redis, prefix) : [];
   const engine = new Engine(
     log,
@@ -68,6 +75,8 @@ export async function createCache(options: CacheOptions): Promise<Cache> {
   await engine.start();
 
   const keyspaces = new Keyspaces(catalog, engine, defaults);
+  statistics.loaders = () => keyspaces.all();
+  const stopWatching = watchConnection(redis, engine);
   const entityLoaders = new EntityLoaders(keyspaces);
   const requests = new Requests(runtime, options);
   const host = { environment: engine, requests, flush: () => engine.gate.flush() };
@@ -80,13 +89,18 @@ export async function createCache(options: CacheOptions): Promise<Cache> {
     warm: async (entity, ids, progress) => warm(keyspaces, catalog.model(entity), ids, progress),
     invalidate: async (entity, ...id) => invalidate(keyspaces, catalog.model(entity), id),
     inspect: (entity, id) => inspect(keyspaces, entity, id),
-    stats: () => snapshot(engine, statistics, keyspaces.all()),
+    stats: () => snapshot(engine, statistics),
+    metrics: (labels) => toPrometheus(cache.stats(), labels),
+    hotKeys: (count = 10) => statistics.hotKeys.top(count),
     setMode(mode) {
       if (!MODES.includes(mode)) throw misuse(`The mode must be one of ${MODES.join(', ')}, not ${mode}.`);
       engine.mode = mode;
     },
     idle: () => engine.background.idle(),
-    close: () => engine.close(),
+    close() {
+      stopWatching();
+      return engine.close();
+    },
   };
   hosts.set(cache, host);
   return cache;

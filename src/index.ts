@@ -23,4 +23,6 @@ export type { Mode } from './cache/environment';
 export type { CacheEvent, Origin } from './cache/observer';
 export type { PolicyOptions, Strategy } from './cache/policy';
 export type { Cost } from './cache/reader';
-export type { CacheStats } from './observe/snapshot';
+export type { Durations } from './observe/histogram';
+export type { HotKey } from './observe/hot-keys';
+export type { CacheStats, KeyspaceStats } from './observe/snapshot';

@@ -46,8 +46,8 @@ export class Bypass<V> {
     reader.charge('load', source.id, key);
     const truth = this.direct(key);
     if (this.environment.mode === 'shadow') this.audit(key, policy, truth);
-    else this.count('database', key);
     const value = await truth;
+    this.count('database', key);
     reader.trace?.(source.id, 'database');
     reader.saw(source, key, undefined, policy);
     if (value === null && source.kind === 'row') reader.charge('absent', source.id, key);
@@ -64,7 +64,7 @@ export class Bypass<V> {
   private async compare(audit: Audit<V>): Promise<void> {
     const { gate, runtime, observer } = this.environment;
     const { id, space } = this.source;
-    const reader = new Reader(undefined, runtime.now());
+    const reader = Reader.internal(runtime.now());
     let hit = false;
     reader.trace = (_, origin) => (hit = HITS.has(origin));
     const held = await this.cached(audit.key, audit.policy, reader);

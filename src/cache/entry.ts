@@ -24,9 +24,11 @@ export class Entry<V> {
 /** The entries that a derived value was made from. It is valid while all of them are live and unlapsed. */
 export class Basis {
   until = Infinity;
+  /** How many reads the derived value saves. */
+  reads = 0;
   private whole = true;
   // Slots, not entries: a slot lets go of its rows when it dies, so a forgotten basis pins no memory.
-  private readonly slots: Slot<unknown>[] = [];
+  readonly slots: Slot<unknown>[] = [];
 
   get bytes(): number {
     return 250 + 130 * this.slots.length;
@@ -34,6 +36,7 @@ export class Basis {
 
   /** No entry means an answer that nothing would invalidate, such as the filter's "absent". */
   add(entry: Entry<unknown> | undefined, lapsesAt: number): void {
+    this.reads++;
     if (lapsesAt < this.until) this.until = lapsesAt;
     if (!entry?.slot) {
       this.whole = false;

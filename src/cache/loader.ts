@@ -68,9 +68,11 @@ export class CacheLoader<V> implements Watcher {
 
   /** `load`, for a key that is already canonical. */
   get(key: string, policy: Policy, reader: Reader): MaybePromise<V | null> {
-    if (this.environment.mode !== 'on') return this.bypass.get(key, policy, reader);
+    if (this.environment.mode !== 'on' && !reader.internal) return this.bypass.get(key, policy, reader);
+    const value = this.getCached(key, policy, reader);
+    // After the read, so that on a miss it is the request, not its audit, that asks for the load and is charged.
     if (reader.audited) this.bypass.audit(key, policy);
-    return this.getCached(key, policy, reader);
+    return value;
   }
 
   changed(key: string): void {
@@ -190,7 +192,7 @@ export class CacheLoader<V> implements Watcher {
   }
 
   private record(key: string, origin: Origin, reader: Reader): void {
-    this.count(origin, key);
+    if (!reader.internal) this.count(origin, key);
     reader.trace?.(this.source.id, origin);
   }
 

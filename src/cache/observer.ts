@@ -1,3 +1,5 @@
+import type { Basis } from './entry';
+
 /** Where the answer for one key came from, in the order of the read path. */
 export const ORIGINS = [
   'impossible',
@@ -13,23 +15,28 @@ export const ORIGINS = [
 export type Origin = (typeof ORIGINS)[number];
 
 /** Batched work: an MGET, a load that a reader awaits, a load that nobody awaits, a filter's key scan. */
-export type Work = 'lookup' | 'rebuild' | 'refresh' | 'scan';
+export const WORKS = ['lookup', 'rebuild', 'refresh', 'scan'] as const;
+export type Work = (typeof WORKS)[number];
 
 /** How a response was made. */
-export type Route = 'kept' | 'compiled' | 'apollo';
+export const ROUTES = ['kept', 'compiled', 'apollo'] as const;
+export type Route = (typeof ROUTES)[number];
+
+export const EVENT_TYPES = [
+  'redis-down',
+  'redis-up',
+  'database-down',
+  'database-up',
+  'reset',
+  'refresh-failed',
+  'filter-failed',
+  'mismatch',
+  'short-cut-off',
+] as const;
 
 /** Something that an operator should hear of. Messages hold no keys, row values or secrets. */
 export interface CacheEvent {
-  readonly type:
-    | 'redis-down'
-    | 'redis-up'
-    | 'database-down'
-    | 'database-up'
-    | 'reset'
-    | 'refresh-failed'
-    | 'filter-failed'
-    | 'mismatch'
-    | 'short-cut-off';
+  readonly type: (typeof EVENT_TYPES)[number];
   readonly message: string;
 }
 
@@ -42,7 +49,8 @@ export interface Observer {
   work<T>(work: Work, keyspace: string, keys: number, run: () => Promise<T>): Promise<T>;
   /** A hit was compared with the source. */
   audited(keyspace: string, matched: boolean): void;
-  responded(route: Route, startedAt: number): void;
+  /** `kept` is what a kept response was made from. */
+  responded(route: Route, startedAt: number, kept?: Basis): void;
   polled(ms: number): void;
   event(event: CacheEvent): void;
 }

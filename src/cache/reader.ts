@@ -17,6 +17,8 @@ export class Reader {
   pastGate = false;
   /** Its hits are compared with the source. */
   audited = false;
+  /** It is the cache's own, for an audit or a warm-up: it uses the tiers in every mode, and is not traffic. */
+  internal = false;
   /** It needs an entry for every answer, so it may not take the filter's word. */
   exact = false;
   /** Some answer was given without knowing what had been written. */
@@ -32,6 +34,12 @@ export class Reader {
     readonly startedAt: number,
     private readonly admit?: (context: unknown, cost: Cost) => void,
   ) {}
+
+  static internal(startedAt: number): Reader {
+    const reader = new Reader(undefined, startedAt);
+    reader.internal = true;
+    return reader;
+  }
 
   /** May throw, to refuse the read. */
   charge(kind: Cost['kind'], keyspace: string, key: string): void {

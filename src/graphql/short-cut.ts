@@ -1,7 +1,6 @@
 import { Basis } from '../cache/entry';
 import { andThen, type MaybePromise } from '../cache/maybe-promise';
 import type { NearMap } from '../cache/near-tier';
-import type { Route } from '../cache/observer';
 import type { Reader } from '../cache/reader';
 import { RecentlySeen } from '../cache/recently-seen';
 import type { Exchange } from './exchange';
@@ -62,7 +61,7 @@ export class ShortCut {
   private answer(exchange: Exchange, reader: Reader, kept?: Kept, prepared?: Render): MaybePromise<boolean> {
     if (kept && !reader.audited && exchange.startedAt < kept.basis.until && kept.basis.isLive()) {
       kept.basis.touch();
-      return this.send(exchange, kept.body, kept.length, 'kept');
+      return this.send(exchange, kept.body, kept.length, kept.basis);
     }
     const render = prepared ?? this.prepare(exchange);
     if (!render) return false;
@@ -77,13 +76,13 @@ export class ShortCut {
       if (basis?.isLive() && exchange.startedAt < basis.until) {
         this.keptFor(exchange).set(text, { body, length, basis }, 100 + 2 * body.length + basis.bytes);
       }
-      return this.send(exchange, body, length, 'compiled');
+      return this.send(exchange, body, length);
     });
   }
 
-  private send({ res, kind, startedAt }: Exchange, body: string, length: number, route: Route): true {
+  private send({ res, kind, startedAt }: Exchange, body: string, length: number, kept?: Basis): true {
     res.writeHead(200, [...(kind.responseHeaders ?? []), 'content-length', `${length}`]).end(body);
-    this.host.environment.observer.responded(route, startedAt);
+    this.host.environment.observer.responded(kept ? 'kept' : 'compiled', startedAt, kept);
     return true;
   }
 }

@@ -49,7 +49,7 @@ export async function warm(
   const policy = { ...keyspaces.defaults, strategy: 'LOGICAL' as const };
   const rows = toLoader(
     (id: Id, reader) => (ids ? loader.load(id, policy, reader) : loader.get(String(id), policy, reader)),
-    () => new Reader(undefined, keyspaces.environment.runtime.now()),
+    () => Reader.internal(keyspaces.environment.runtime.now()),
   );
   const total = ids?.length ?? (await loader.source.keys?.count()) ?? 0;
   let found = 0;
@@ -69,7 +69,7 @@ export async function invalidate(keyspaces: Keyspaces, model: Model, ids: readon
   const key = model.primary.canonical(ids[0]);
   if (key === undefined) return;
   const loader = keyspaces.rows(model.primary);
-  const held = await loader.get(key, keyspaces.defaults, new Reader(undefined, runtime.now()));
+  const held = await loader.get(key, keyspaces.defaults, Reader.internal(runtime.now()));
   const versions: (Row | null)[] = [held, await loader.bypass.direct(key)];
   const names = [...model.keys.values()].flatMap((column) =>
     versions.flatMap((row) => {
