@@ -138,7 +138,7 @@ describe('sampling', () => {
     const { cache, serve, selects } = await watchedBlog({ sample: 0.25, runtime, admit });
     const post = await serve();
 
-    for (let i = 0; i < 20; i++) await Promise.all([await post('{ author(id: 1) { id } }'), cache.idle()]);
+    for (let i = 0; i < 20; i++) await post('{ author(id: 1) { id } }').finally(() => cache.idle());
 
     const { consistency, keyspaces, keptReads } = cache.stats();
     // The first sampled request was a miss, so there was nothing to compare.

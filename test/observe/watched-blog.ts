@@ -10,7 +10,7 @@ export async function watchedBlog({ database, prefix = randomUUID(), ...options 
   const blog = await openBlog(database, { prefix, onEvent: (event) => events.push(event), ...options });
   const { cache } = blog;
   /** Waits for what the read set off: fills, audits and repairs. */
-  const settled = async (text) => (await Promise.all([await blog.query(text), cache.idle()]))[0];
+  const settled = (text) => blog.query(text).finally(() => cache.idle());
   return {
     ...blog,
     database,
