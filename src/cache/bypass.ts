@@ -28,17 +28,21 @@ export class Bypass<V> {
     private readonly cached: (key: string, policy: Policy, reader: Reader) => MaybePromise<V | null>,
   ) {
     this.count = environment.observer.reads(source.id);
-    this.direct = lane.batcher(async (keys: readonly string[]) => {
-      const distinct = [...new Set(keys)];
-      const batch = { work: 'rebuild' as const, keyspace: source.id, keys: distinct.length };
-      const loaded = await readSource(environment, batch, () => source.load(distinct));
-      const byKey = new Map(distinct.map((key, index) => [key, loaded[index]]));
-      const results = keys.map((key) => {
-        const result = byKey.get(key);
-        return !result || result instanceof Error ? Promise.reject(result) : result.value;
-      });
+    // Readers of one key share a place while it waits, but never a query that has begun: that may predate a write.
+    const waiting = new Map<string, Promise<V | null>>();
+    const enqueue = lane.batcher(async (keys: readonly string[]) => {
+      for (const key of keys) waiting.delete(key);
+      const batch = { work: 'rebuild' as const, keyspace: source.id, keys: keys.length };
+      const loaded = await readSource(environment, batch, () => source.load(keys));
+      const results = loaded.map((result) =>
+        result instanceof Error ? Promise.reject(result) : result.value,
+      );
       return { results, finished: Promise.resolve() };
     });
+    this.direct = (key) => {
+      if (!waiting.has(key) && !lane.isFull) waiting.set(key, enqueue(key));
+      return waiting.get(key) ?? enqueue(key);
+    };
   }
 
   async get(key: string, policy: Policy, reader: Reader): Promise<V | null> {
