@@ -53,6 +53,8 @@ export function typeormSource<const Entities extends readonly unknown[]>(
       const needs = catalog.needs();
       await ensureCapture(dataSource, needs, capture);
       const log = new PostgresLog(dataSource, postgres, needs, pollConnection === 'own');
+      // A table may have been altered while no process ran, and Redis may still hold its old rows.
+      await log.upkeep();
       return { catalog, log, poolSize: primaryPool(dataSource).options.max };
     },
   };
