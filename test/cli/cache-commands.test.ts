@@ -49,7 +49,7 @@ describe('warm and inspect', () => {
   });
 
   it('fail when Redis takes no entries, or is down', async () => {
-    const redis = await startRedis(['--maxmemory', '1', '--maxmemory-policy', 'noeviction']);
+    const redis = await startRedis(['maxmemory 1', 'maxmemory-policy noeviction']);
     const failure = (cause) => ({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
     const full = run('warm Shop', { REDIS_URL: redis.url });
     await expect(full).rejects.toMatchObject(failure(/Cannot use Redis at .*OOM/));

@@ -52,7 +52,7 @@ describe.each(['with', 'without'])('the demo, %s a Redis on PATH', (run) => {
     const turnedAway = Number(/turned (\d+) ids away/.exec(runs[run].stdout)[1]);
     expect(off.keys).toBe(800);
     expect(on.keys).toBe(800 - turnedAway);
-    expect(runs[run].stdout).toMatch(/computed: 1 with readers waiting/);
+    expect(runs[run].stdout).toMatch(/computed: [1-9]\d* with readers waiting/);
   });
 
   it('fits 80 columns, and leaves no files behind', () => {

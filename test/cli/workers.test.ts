@@ -9,7 +9,7 @@ async function startWorkers(settings) {
     (api.output().match(/^\{.*\}$/gm) ?? [])
       .map((line) => JSON.parse(line))
       .filter(({ msg }) => msg === message);
-  await until(() => logged('workers ready').length === 1);
+  await until(() => logged('workers ready').length === 1 && logged('listening').length === 2);
   return { ...api, logged, workers: () => logged('listening').map(({ pid }) => pid) };
 }
 
