@@ -9,6 +9,7 @@ import {
   number,
   progress,
   RESULTS,
+  resultsOf,
   saveResults,
   section,
   standing,
@@ -78,7 +79,8 @@ await inLab(async (lab) => {
   for (const [name, workload] of Object.entries(WORKLOADS)) {
     if (flags.workloads && !flags.workloads.includes(name)) continue;
     const taking = servers.filter(({ role }) => role !== 'limit' || !(workload.cold || workload.writes));
-    if (taking.length > 0) results.push(await compare(lab, { name, ...workload }, taking, flags));
+    if (taking.length > 0)
+      results.push(...(await resultsOf(name, () => compare(lab, { name, ...workload }, taking, flags))));
   }
 
   printStandings(results);
@@ -89,7 +91,7 @@ await inLab(async (lab) => {
   await saveResults(lab, 'main', flags, results);
 
   // A part of the field must not replace the chart in the docs.
-  const isWhole = !flags.workloads && !flags.servers;
+  const isWhole = !flags.workloads && !flags.servers && !process.exitCode;
   const file = join(isWhole ? join(import.meta.dirname, '../docs') : RESULTS, 'performance.svg');
   writeFileSync(file, chart(results));
   progress(`Drew ${file}`);

@@ -2,7 +2,7 @@
 import { compare } from './harness/compare.js';
 import { comparisonFlags } from './harness/flags.js';
 import { inLab } from './harness/lab.js';
-import { number, saveResults, section, standing, verdict, withSpread } from './harness/report.js';
+import { number, resultsOf, saveResults, section, standing, verdict, withSpread } from './harness/report.js';
 import { shopServers } from './servers.js';
 import { compareDirect, DIRECT } from './wide/direct.js';
 import { LIFECYCLE } from './wide/lifecycle.js';
@@ -37,8 +37,9 @@ async function overHttp(lab, servers) {
     const taking = await servers.use(
       workload.servers.filter((name) => flags.servers?.includes(name) ?? true),
     );
-    if (taking.length > 0)
-      results.push({ group: workload.group, ...(await compare(lab, workload, taking, flags)) });
+    if (taking.length === 0) continue;
+    const measured = await resultsOf(workload.name, () => compare(lab, workload, taking, flags));
+    results.push(...measured.map((result) => ({ group: workload.group, ...result })));
   }
   await servers.keepOnly([]);
   return results;
@@ -68,7 +69,7 @@ function printMutations(results) {
   const [one, many] = results
     .filter(({ group }) => group === 'mutations')
     .map((result) => standing(result).ours);
-  if (!one) return;
+  if (!one || !many) return;
   const gain = many.rps.median / one.rps.median;
   const latency = (name, { median }) => [
     `1 writer, ${name}`,
@@ -103,7 +104,9 @@ await inLab(async (lab) => {
   const results = await overHttp(lab, servers);
   const calls = casesOf(DIRECT);
   if (calls.length > 0) results.push(...(await compareDirect(lab, calls, flags)));
-  for (const [, run] of chosen(LIFECYCLE)) results.push(...(await run({ lab, shopServers: servers, flags })));
+  for (const [name, run] of chosen(LIFECYCLE)) {
+    results.push(...(await resultsOf(name, () => run({ lab, shopServers: servers, flags }))));
+  }
 
   printByGap(results);
   printMutations(results);

@@ -1,4 +1,5 @@
-import { Agent, request } from 'node:http';
+import { once } from 'node:events';
+import { Agent, createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 const agent = new Agent({ keepAlive: true, timeout: 2000 });
@@ -22,4 +23,10 @@ export async function ask(server, { method, path, headers, body }) {
   if (!answer.data || answer.errors)
     throw new Error(`${server.name} answered ${reply.status}: ${reply.body}`);
   return answer.data;
+}
+
+export async function listenOn(handler) {
+  const server = createServer(handler).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}`;
 }

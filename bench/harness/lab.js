@@ -8,6 +8,7 @@ const { Client } = fromProject('pg');
 export const JWT_SECRET = 'a secret for benchmarks on loopback only';
 
 const POSTGRES = { shared_preload_libraries: 'pg_stat_statements', shared_buffers: '512MB', fsync: 'on' };
+const LONGEST_COMMAND_MS = 180_000;
 const PROBE = join(import.meta.dirname, 'probe.cjs');
 
 export async function sql(url, text, values) {
@@ -56,10 +57,10 @@ async function openLab() {
     closers.unshift(child.stop);
     async function call(name, argument) {
       const reply = await send(
-        { socketPath, method: 'POST', agent: false },
+        { socketPath, method: 'POST', agent: false, signal: AbortSignal.timeout(LONGEST_COMMAND_MS) },
         JSON.stringify({ name, argument }),
       ).catch((cause) => {
-        throw new Error(`A process under test has gone:\n${child.output()}`, { cause });
+        throw new Error(`A process under test did not answer "${name}":\n${child.output()}`, { cause });
       });
       const { value, error } = JSON.parse(reply.body);
       if (error) throw new Error(error);

@@ -47,3 +47,15 @@ export async function saveResults(lab, suite, flags, results) {
   console.log(`${machine}.\n`);
   progress(`Saved ${file}`);
 }
+
+/** A failed workload gives no figures and fails the run, but the others are still measured. */
+export async function resultsOf(name, measure) {
+  try {
+    return [await measure()].flat();
+  } catch (error) {
+    console.error(error);
+    console.log(`**${name} failed**: ${error.message.split('\n')[0]}\n`);
+    process.exitCode = 1;
+    return [];
+  }
+}

@@ -1,15 +1,8 @@
 // Runs one rival: node serve.js NAME. Each imports only what it uses, so that its memory and start-up are its own.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
+import { listenOn } from '../harness/http.js';
 
 const require = createRequire(import.meta.url);
-
-async function listenOn(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  return `http://127.0.0.1:${server.address().port}`;
-}
 
 async function rowCache(kind, options) {
   const { sharedLoaders } = await import('./sql.js');

@@ -70,9 +70,15 @@ async function filter({ database, rows, start }) {
   let absent = 1e9;
 
   async function quality(when, keys) {
+    const stats = async () => (await call('stats')).keyspaces['Item.id'];
     await call('settle');
-    const bytes = (await call('stats')).keyspaces['Item.id'].filter.bytes / keys;
+    const before = await stats();
     const passed = await call('read', { first: (absent += ABSENT_PROBES), count: ABSENT_PROBES });
+    const after = await stats();
+    // Within seconds the library notices that triggers were off, and resets the table again. An open filter is no sample.
+    if (!before.filter || !after.filter || after.batches.scan !== before.batches.scan)
+      return quality(when, keys);
+    const bytes = after.filter.bytes / keys;
     const { found } = await call('read', { first: keys - FEW_ROWS + 1, count: FEW_ROWS });
     assert.equal(found, FEW_ROWS, 'The filter hides new rows');
     const rate = passed.loads / ABSENT_PROBES;

@@ -1,7 +1,7 @@
 // `load`, `loadMany` and `warm`, called directly, beside bentocache and async-cache-dedupe. The unit is keys a second.
 import assert from 'node:assert/strict';
 import { sql } from '../harness/lab.js';
-import { number, progress } from '../harness/report.js';
+import { number, progress, resultsOf } from '../harness/report.js';
 import { alternate, profile } from '../harness/rounds.js';
 import { createTables, HOT_ROWS, SHELVES, WIDE_ROWS } from './direct-tables.js';
 
@@ -95,7 +95,7 @@ export async function compareDirect(lab, calls, flags) {
   }
 
   const results = [];
-  for (const call of calls) results.push(await compare(call));
+  for (const call of calls) results.push(...(await resultsOf(call.name, () => compare(call))));
   await Promise.all(Object.values(callers).flatMap((servers) => servers.map((server) => server.stop())));
   return results;
 }

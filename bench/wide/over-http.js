@@ -40,7 +40,12 @@ export function wideServers(shops) {
     ...SERVERS,
     ...onRedis,
     ...Object.fromEntries(onCluster),
-    'stock-apollo': { title: 'Breakwater in stock Apollo', role: 'ours', script: ['ours/stock-apollo.js'] },
+    'stock-apollo': {
+      title: 'Breakwater in stock Apollo',
+      role: 'ours',
+      script: ['ours/serve.js', 'apollo'],
+    },
+    handler: { title: "Breakwater's handler", role: 'ours', script: ['ours/serve.js', 'handler'] },
     'signed-ids': { ...api('Breakwater', { ID_SECRET }), encodeId: (id) => codec.encode('Shop', `${id}`) },
     'no-redis': api('Breakwater', { REDIS_MODE: 'off' }),
     'no-limits': { ...api('Breakwater, RATE_LIMIT=off', { RATE_LIMIT: 'off' }), role: 'rival' },
@@ -98,8 +103,8 @@ export const OVER_HTTP = {
   },
   get: { title: 'GET', servers: usual, cases: pointAndPage((fields) => ({ request: get(oneShop(fields)) })) },
   persisted: {
-    title: 'Persisted queries',
-    servers: ['breakwater', 'dedupe-persisted'],
+    title: 'Persisted queries, on `createHandler` (the API has them off)',
+    servers: ['handler', 'dedupe-persisted'],
     cases: pointAndPage((fields) => persisted(oneShop(fields))),
   },
   literals: {

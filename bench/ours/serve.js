@@ -1,10 +1,11 @@
-// The library as most adopters run it: applyTo and apolloPlugin in a stock Apollo Server, on the shop tables.
+// The library on the shop tables, with none of the API's guards: node serve.js apollo|handler
+import { listenOn } from '../harness/http.js';
 import { fromProject } from '../harness/project.js';
 import { serveApollo } from '../rivals/apollo.js';
 import { openShopCache } from './library.js';
 
 const { makeExecutableSchema } = fromProject('@graphql-tools/schema');
-const { cacheTypeDefs } = fromProject('breakwater');
+const { cacheTypeDefs, createHandler } = fromProject('breakwater');
 
 const typeDefs = `
   type Query {
@@ -28,5 +29,8 @@ const typeDefs = `
 
 const { cache } = await openShopCache();
 const schema = cache.applyTo(makeExecutableSchema({ typeDefs: [cacheTypeDefs, typeDefs] }));
-const url = await serveApollo(fromProject, { schema, plugins: [cache.apolloPlugin()] });
+const url =
+  process.argv[2] === 'handler'
+    ? await listenOn(await createHandler({ cache, schema }))
+    : await serveApollo(fromProject, { schema, plugins: [cache.apolloPlugin()] });
 console.log(JSON.stringify({ msg: 'listening', url }));
