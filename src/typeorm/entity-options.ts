@@ -12,5 +12,5 @@ export interface EntityOptions<T = object> {
   /** More columns to name in the log, for `dependOn`. Primary, unique and foreign keys are there already. */
   keys?: readonly Path<NoInfer<T>>[];
   /** Runs on every read, with the viewer's context. A row that it refuses is absent for that viewer. */
-  visible?(this: void, row: T, context: unknown): boolean | PromiseLike<boolean>;
+  visible?(this: void, row: NoInfer<T>, context: unknown): boolean | PromiseLike<boolean>;
 }
