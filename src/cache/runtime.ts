@@ -18,7 +18,8 @@ export interface Runtime {
 }
 
 // Made at import, so it belongs to no request: a batch serves many viewers and must run as none of them.
-const neutral = new AsyncResource('breakwater');
+// Its scope works on after `emitDestroy`, without which jest would report it as an open handle.
+const neutral = new AsyncResource('breakwater').emitDestroy();
 
 export const systemRuntime: Runtime = {
   now: () => performance.now(),
