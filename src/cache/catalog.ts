@@ -59,6 +59,8 @@ export interface Model {
   /** Throws, with the reason, if the property is not a key. */
   key(property: string): Key;
   hasColumn(property: string): boolean;
+  /** A relation that the ORM loads with every row, and the cache does not. */
+  isEager(property: string): boolean;
   /** Reads a property straight from a row. Undefined where only a real entity would give the same value. */
   plainColumn(property: string): ((row: Row) => unknown) | undefined;
   /** Undefined if the ORM has no such relation. Throws, with the reason, if it has one that cannot be cached. */

@@ -106,6 +106,11 @@ function plainField(
   if (model?.omitted.has(name) && !config.resolve) {
     throw misuse(`${name} is in \`omit\`, so cached rows lack it. Give the field a resolver that loads it.`);
   }
+  if (model?.isEager(name) && !config.resolve) {
+    throw misuse(
+      `${name} is an eager relation, which cached rows lack. Give the field @cache, or a resolver.`,
+    );
+  }
   const type = getNullableType(config.type);
   const idType = isScalarType(type) && type.name === 'ID' ? model?.keys.get(name)?.identifies : undefined;
   if (!ids || !idType) return config;

@@ -72,6 +72,11 @@ export class EntityModel implements Model {
     return this.metadata.columns.some((column) => column.propertyPath === property);
   }
 
+  isEager(property: string): boolean {
+    const relation = this.metadata.findRelationWithPropertyPath(property);
+    return relation !== undefined && relation.isEager && !relation.isLazy;
+  }
+
   plainColumn(property: string): ((row: Row) => unknown) | undefined {
     const { target, childEntityMetadatas } = this.metadata;
     const { layout } = this.queries;

@@ -1,4 +1,6 @@
 import { makeExecutableSchema } from '@graphql-tools/schema';
+import { buildSchema, graphql } from 'graphql';
+import { EntitySchema } from 'typeorm';
 import { cacheTypeDefs, computed } from '../../src';
 import { Author, Post } from '../fixtures/blog';
 import { likesOf, openCache } from './harness';
@@ -23,4 +25,25 @@ it('names every computed field given to applyTo that it cannot serve', async () 
   expect(apply).toThrow(/Author\.twice: it has two computed\(\) resolvers/);
   expect(apply).toThrow(/Author\.unmarked: .*no such @cache field/);
   expect(apply).toThrow(/Author\.typo: .*no such @cache field/);
+});
+
+it('refuses a field that leans on an eager relation, which would turn null, until it has @cache', async () => {
+  const EagerPost = new EntitySchema({
+    name: 'EagerPost',
+    tableName: 'posts',
+    columns: { id: { type: 'bigint', primary: true } },
+    relations: { author: { type: 'many-to-one', target: 'Author', eager: true } },
+  });
+  const { cache } = await openCache([Author, Post, EagerPost], [Author, EagerPost]);
+  const schemaWith = (directive) =>
+    buildSchema(`${cacheTypeDefs}
+      type Query { post(id: ID!): EagerPost @cache }
+      type EagerPost { author: Author ${directive} }
+      type Author { handle: String }`);
+
+  expect(() => cache.applyTo(schemaWith(''))).toThrow(/EagerPost\.author: author is an eager relation/);
+  const schema = cache.applyTo(schemaWith('@cache'));
+  expect(await graphql({ schema, source: '{ post(id: 3) { author { handle } } }' })).toEqual({
+    data: { post: { author: { handle: 'author2' } } },
+  });
 });
