@@ -54,11 +54,13 @@ export async function warm(
   const total = ids?.length ?? (await loader.source.keys?.count()) ?? 0;
   let found = 0;
   let page: readonly Id[] = [];
-  for (let done = 0; ; onProgress?.((done += page.length), total)) {
+  for (let done = 0; ;) {
     page =
       ids?.slice(done, done + WARM_PAGE) ?? (await loader.source.keys?.page(page.at(-1)?.toString())) ?? [];
     if (page.length === 0) return found;
     found += (await rows.loadMany(page)).filter(Boolean).length;
+    done += page.length;
+    onProgress?.(done, total);
   }
 }
 
