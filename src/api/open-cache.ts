@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { type Cache, createCache, type IdCodec, signedIds, typeormSource } from '../index';
+import { localVisitors, wantsTrace } from './dashboard/access';
 import { Review, Shop, ShopType, User, Voucher } from './database/entities';
 import type { Database } from './database/open-database';
 import { createRateLimits, type RateLimits } from './guards/rate-limits';
@@ -39,8 +40,11 @@ export async function openCache(
     memory: settings.CACHE_MEMORY_MB * 2 ** 20,
     ids,
     admit: rateLimits?.admit,
+    trace: wantsTrace(localVisitors(settings)),
+    sample: settings.CACHE_SAMPLE,
     onEvent: ({ type, message }) => log[type.endsWith('-up') ? 'info' : 'warn']({ event: type }, message),
   });
   resources.add(() => cache.close());
+  cache.setMode(settings.CACHE_MODE);
   return { settings, log, database, redis, cache, ids, rateLimits };
 }

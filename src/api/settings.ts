@@ -25,6 +25,7 @@ const numberFrom = (pattern: RegExp, kind: string) => (min: number, max: number)
   );
 export const wholeNumber = numberFrom(/^\d+$/, 'a whole number');
 const seconds = numberFrom(/^\d*\.?\d+$/, 'a number of seconds');
+const share = numberFrom(/^\d*\.?\d+$/, 'a share');
 const budget = (points: number) => wholeNumber(1, 1e9).default(points);
 
 const oneOf = <const T extends string>(...choices: T[]) =>
@@ -69,6 +70,8 @@ const fields = z.object({
   REDIS_SENTINEL_PASSWORD: z.string().optional(),
 
   CACHE_TTL: seconds(0.001, 1e9).optional(),
+  CACHE_MODE: oneOf('on', 'shadow', 'off').default('on'),
+  CACHE_SAMPLE: share(0, 1).default(0),
   CACHE_MEMORY_MB: wholeNumber(1, 65_536).default(64),
 
   JWT_SECRET: z.string().optional(),

@@ -11,6 +11,7 @@ Breakwater is serving ${url} (open it in a browser for GraphiQL)
 
   Database: ${database.description}
   Redis:    ${redis.description}
+  Watch it: ${new URL('/dashboard', url).href}
 
 Try a query:
 

@@ -1,6 +1,7 @@
 import type { Runtime } from '../cache/runtime';
 
 const LONGEST_STRIDE = 4096;
+const STALE_MS = 2000;
 
 /** Picks about `target` events a second, whatever their rate: all of them in a quiet process, few in a busy one. */
 export class Sampler {
@@ -19,6 +20,15 @@ export class Sampler {
   /** How many events this one stands for; 0 for most, at the price of one decrement. */
   weigh(): number {
     return --this.countdown > 0 ? 0 : this.take();
+  }
+
+  /** After a burst, the countdown could outlast the quiet that follows, and then give one read a burst's weight. */
+  relax(): void {
+    const now = this.runtime.now();
+    if (now - this.since < STALE_MS) return;
+    this.countdown = this.stride = 1;
+    this.samples = 0;
+    this.since = now;
   }
 
   private take(): number {

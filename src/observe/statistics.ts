@@ -101,6 +101,9 @@ export class Statistics implements Observer {
 
   polled(ms: number): void {
     this.polls.add(ms);
+    // Polls go on in an idle process, which spares the samplers a timer.
+    this.readSampler.relax();
+    this.keptSampler.relax();
   }
 
   event(event: CacheEvent): void {

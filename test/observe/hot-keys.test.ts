@@ -42,6 +42,17 @@ describe('hot keys', () => {
     expect(hot.top(1)).toEqual([]);
   });
 
+  it('are sampled in full again when a burst has passed', () => {
+    const clock = stillClock();
+    const sampler = new Sampler(clock, 200);
+    for (let n = 0; n < 100_000; n++) sampler.weigh();
+
+    clock.time = 3000;
+    sampler.relax();
+
+    expect([sampler.weigh(), sampler.weigh(), sampler.weigh()]).toEqual([1, 1, 1]);
+  });
+
   it.each([50, 200_000])(
     'are sampled at a bounded rate, with the right total, at %d reads a second',
     (rate) => {

@@ -1,6 +1,7 @@
 import cluster from 'node:cluster';
 import { once } from 'node:events';
 import { Command } from 'commander';
+import { operatorPages } from '../dashboard/operator-pages';
 import { migrate } from '../database/migrate';
 import { openDatabase } from '../database/open-database';
 import { DEMO_SHOPS, seed } from '../database/seed';
@@ -49,12 +50,17 @@ async function serve(resources: Resources, migrated: boolean): Promise<void> {
 
   const secret = jwtSecret(settings);
   if (!secret) log.warn('JWT_SECRET is unset, so nobody can sign in');
-  const graphql = await graphqlEndpoint(services, authenticator(secret), resources);
+  const authenticate = authenticator(secret);
+  const graphql = await graphqlEndpoint(services, authenticate, resources);
 
   // Until here there is no request to finish, and a signal may simply end the process.
   const stopping = stopSignal();
   const stopped = once(stopping, 'abort');
-  const pages = { ...healthPages(stopping), ...graphiqlPages(services.ids) };
+  const pages = {
+    ...healthPages(stopping),
+    ...graphiqlPages(services.ids, database.embedded),
+    ...operatorPages(services, authenticate, resources),
+  };
   const url = `${await listen(router(graphql, pages, log), settings, resources)}/graphql`;
   const greeting = (database.embedded || process.stdout.isTTY) && (await welcome(url, services, secret));
   log.info({ url, database: database.description, redis: services.redis.description }, 'listening');

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { IdCodec } from '../../index';
+import { TRACE_HEADER } from '../dashboard/access';
 import { exampleQueries } from './example-queries';
 import { type Page, type Pages, send } from './router';
 
@@ -37,12 +38,15 @@ const asset =
     send(res, 200, type, body);
   };
 
-export function graphiqlPages(ids: IdCodec | undefined): Pages {
+/** With `traced`, the example queries ask where each key came from. */
+export function graphiqlPages(ids: IdCodec | undefined, traced: boolean): Pages {
+  const headers = traced ? JSON.stringify({ [TRACE_HEADER]: '1' }, null, 2) : '';
   const queries = exampleQueries((type, row) => ids?.encode(type, String(row)) ?? String(row));
   const start = `ReactDOM.createRoot(document.getElementById('graphiql')).render(
   React.createElement(GraphiQL, {
     fetcher: GraphiQL.createFetcher({ url: '/graphql', enableIncrementalDelivery: false }),
-    defaultTabs: ${JSON.stringify(queries.map((query) => ({ query })))},
+    defaultTabs: ${JSON.stringify(queries.map((query) => ({ query, headers })))},
+    defaultHeaders: ${JSON.stringify(headers)},
     defaultEditorToolsVisibility: true,
   }),
 );
