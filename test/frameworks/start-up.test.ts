@@ -1,6 +1,6 @@
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import { buildSchema, graphql } from 'graphql';
-import { EntitySchema } from 'typeorm';
+import { Entity, ManyToOne, PrimaryColumn } from 'typeorm';
 import { cacheTypeDefs, computed } from '../../src';
 import { Author, Post } from '../fixtures/blog';
 import { likesOf, openCache } from './harness';
@@ -28,12 +28,11 @@ it('names every computed field given to applyTo that it cannot serve', async () 
 });
 
 it('refuses a field that leans on an eager relation, which would turn null, until it has @cache', async () => {
-  const EagerPost = new EntitySchema({
-    name: 'EagerPost',
-    tableName: 'posts',
-    columns: { id: { type: 'bigint', primary: true } },
-    relations: { author: { type: 'many-to-one', target: 'Author', eager: true } },
-  });
+  @Entity('posts')
+  class EagerPost {
+    @PrimaryColumn('bigint') id;
+    @ManyToOne(() => Author, { eager: true }) author;
+  }
   const { cache } = await openCache([Author, Post, EagerPost], [Author, EagerPost]);
   const schemaWith = (directive) =>
     buildSchema(`${cacheTypeDefs}
