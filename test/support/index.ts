@@ -8,3 +8,5 @@ export { createDatabase, type Database, startPostgres } from './postgres';
 export { type Proxy, startProxy } from './proxy';
 export { connectRedis, sharedRedisUrl, startRedis, startRedisCluster, startRedisSentinel } from './redis';
 export { isHousekeeping, isKeyScan, isRowSelect } from './statements';
+export { type Fleet, pastWindow, range, shopName, shopNames, startFleet } from './fleet';
+export { FLAWLESS, race } from './race';

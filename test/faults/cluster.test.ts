@@ -1,0 +1,79 @@
+import { FLAWLESS, race, range, shopNames, startFleet, startRedisCluster, until } from '../support';
+
+let cluster, fleet;
+beforeAll(async () => {
+  cluster = await startRedisCluster({ replicas: 1 });
+  fleet = await startFleet(2, { REDIS_MODE: 'cluster', REDIS_URL: cluster.url });
+});
+beforeEach(() => fleet.untilSharing());
+
+const onMasters = (...command) => Promise.all(cluster.masters.map((node) => node.call(...command)));
+
+test('50 ids are spread over every node, and a second process gets them with no query', async () => {
+  const ids = range(101, 50);
+  const names = await fleet.storedNames(ids);
+  const read = (api) => async () => expect(await shopNames(api, ids)).toEqual(names);
+
+  expect(await fleet.selectsDuring(read(fleet.apis[0]))).toBe(1);
+  expect(await fleet.selectsDuring(read(fleet.apis[1]))).toBe(0);
+
+  const keys = await onMasters('KEYS', '*shops:id:1[0-5][0-9]');
+  expect(keys.flat()).toHaveLength(50);
+  for (const ofNode of keys) expect(ofNode.length).toBeGreaterThan(5);
+});
+
+test('a batch is one round of parallel calls: each node is asked while the others have yet to answer', async () => {
+  const ids = range(201, 50);
+  await shopNames(fleet.apis[0], ids);
+  await until(async () => (await onMasters('KEYS', '*:lock:*')).flat().length === 0);
+  const lookups = async (node) =>
+    /cmdstat_mget:calls=(\d+)/.exec(await node.call('INFO', 'commandstats'))?.[1];
+  await onMasters('CONFIG', 'RESETSTAT');
+
+  // Calls made one after another would stop at the frozen node, and leave some of the others' keys unread.
+  const [frozen, ...others] = cluster.masters.toReversed();
+  frozen.freeze();
+  await shopNames(fleet.apis[1], ids).finally(frozen.thaw);
+  expect(await Promise.all(others.map(lookups))).not.toContain(undefined);
+});
+
+async function migrate(slot, from, to, meanwhile) {
+  await to.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', from.id);
+  await from.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', to.id);
+  const move = async (count) => {
+    const keys = await from.call('CLUSTER', 'GETKEYSINSLOT', slot, count);
+    if (keys.length > 0)
+      await from.call('MIGRATE', '127.0.0.1', to.port, '', 0, 5000, 'REPLACE', 'KEYS', ...keys);
+    return keys.length;
+  };
+  await move(Math.ceil((await from.call('CLUSTER', 'COUNTKEYSINSLOT', slot)) / 2));
+  await meanwhile();
+  await until(async () => (await move(1000)) === 0);
+  for (const node of [to, from]) await node.call('CLUSTER', 'SETSLOT', slot, 'NODE', to.id);
+}
+
+test('no read is stale or fails while slots move, with their keys half on each node', async () => {
+  const [, from, to] = cluster.masters;
+  const cursors = await from.call('KEYS', '*:meta');
+  const slots = await Promise.all(cursors.map((key) => from.call('CLUSTER', 'KEYSLOT', key)));
+  expect(slots.length).toBeGreaterThan(1);
+
+  const outcome = await race(fleet, (keepRacing) =>
+    Promise.all(slots.slice(1).map((slot) => migrate(slot, from, to, () => keepRacing(1000)))),
+  );
+
+  expect(outcome).toEqual(FLAWLESS);
+  await fleet.untilSharing();
+  expect(await from.call('KEYS', '*:meta')).toHaveLength(1);
+});
+
+test('no read is stale or fails when a master dies and its replica takes over', async () => {
+  const outcome = await race(fleet, async (keepRacing) => {
+    await cluster.masters[0].stop();
+    await until(async () => (await cluster.replicas[0].call('ROLE'))[0] === 'master');
+    await keepRacing(1000);
+  });
+
+  expect(outcome).toEqual(FLAWLESS);
+  await fleet.untilSharing();
+});
