@@ -40,8 +40,12 @@ function hashOfInputs() {
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-// Without --ignore-scripts, npm would run `prepare`, which is this file.
-if (!isInstalled()) npm('Installing dependencies', 'ci --include=dev --ignore-scripts --no-audit --no-fund');
+if (!isInstalled()) {
+  // Both follow the lock file, but `ci` would first delete what is there.
+  const install = existsSync('node_modules') ? 'install --no-save' : 'ci';
+  // Without --ignore-scripts, npm would run `prepare`, which is this file.
+  npm('Installing dependencies', `${install} --include=dev --ignore-scripts --no-audit --no-fund`);
+}
 
 const inputs = hashOfInputs();
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== inputs) {
