@@ -1,4 +1,15 @@
-import { FLAWLESS, race, range, shopNames, startFleet, startRedisCluster, until } from '../support';
+import { Cluster } from 'ioredis';
+import {
+  FLAWLESS,
+  onCleanup,
+  race,
+  range,
+  shopNames,
+  startFleet,
+  startRedisCluster,
+  until,
+} from '../support';
+import { itemTable } from './library';
 
 let cluster, fleet;
 beforeAll(async () => {
@@ -22,19 +33,27 @@ test('50 ids are spread over every node, and a second process gets them with no 
   for (const ofNode of keys) expect(ofNode.length).toBeGreaterThan(5);
 });
 
-test('a batch is one round of parallel calls: each node is asked while the others have yet to answer', async () => {
-  const ids = range(201, 50);
-  await shopNames(fleet.apis[0], ids);
-  await until(async () => (await onMasters('KEYS', '*:lock:*')).flat().length === 0);
-  const lookups = async (node) =>
-    /cmdstat_mget:calls=(\d+)/.exec(await node.call('INFO', 'commandstats'))?.[1];
-  await onMasters('CONFIG', 'RESETSTAT');
+test('a batch is one round of parallel MGETs', async () => {
+  const client = new Cluster(cluster.seeds);
+  onCleanup(() => client.disconnect());
+  await client.ping();
+  const { proxy, open } = await itemTable();
+  const ids = range(1, 50);
+  const [first, second] = [await open({ redis: client }), await open({ redis: client })];
+  await Promise.all(ids.map(first.nameOf));
+  await Promise.all([first.cache.idle(), second.cache.idle()]);
 
-  // Calls made one after another would stop at the frozen node, and leave some of the others' keys unread.
-  const [frozen, ...others] = cluster.masters.toReversed();
-  frozen.freeze();
-  await shopNames(fleet.apis[1], ids).finally(frozen.thaw);
-  expect(await Promise.all(others.map(lookups))).not.toContain(undefined);
+  const events = [];
+  const send = client.sendCommand.bind(client);
+  client.sendCommand = (command, ...rest) => {
+    events.push(command.name);
+    return send(command, ...rest).finally(() => events.push('reply'));
+  };
+  proxy.forget();
+  await Promise.all(ids.map(second.nameOf));
+
+  expect(events.join(' ')).toMatch(/^(mget ){3,16}reply( reply)+$/);
+  expect(proxy.rowSelects()).toEqual([]);
 });
 
 async function migrate(slot, from, to, meanwhile) {

@@ -1,15 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  FLAWLESS,
-  isHousekeeping,
-  pastWindow,
-  race,
-  range,
-  shopName,
-  startFleet,
-  startPostgres,
-  until,
-} from '../support';
+import { FLAWLESS, pastWindow, race, range, shopName, startFleet, startPostgres, until } from '../support';
 
 let postgres, fleet;
 beforeAll(async () => {
@@ -38,18 +28,24 @@ test.each([
   expect(await Promise.all(apis.map((api) => shopName(api, 101)))).toEqual([name, name]);
 });
 
-test('under racing load, a restart of PostgreSQL causes no stale read that is not marked', async () => {
-  const { stale } = await race(fleet, () => postgres.restart({ crash: true }));
+test('under racing load, a crash of PostgreSQL causes no stale read, and no read fails without its code', async () => {
+  const { stale, failed } = await race(fleet, () => postgres.restart({ crash: true }), {
+    databaseFails: true,
+  });
 
   expect(stale).toEqual([]);
+  expect(failed.filter((failure) => /Reading/.test(failure) && !/SOURCE_UNAVAILABLE/.test(failure))).toEqual(
+    [],
+  );
   await fleet.untilSharing();
 });
 
 test.each(['drop', 'silence'])('a poll connection that is hit by a %s is replaced', async (fault) => {
-  const isPoll = (sql) => isHousekeeping(sql) && sql.includes('sequence');
-  const outcome = await race(fleet, async () => expect(fleet.proxy[fault](isPoll)).toBeGreaterThanOrEqual(2));
+  const isPoll = (sql) => sql.includes('breakwater.sequence');
+  const hitPolls = async () => expect(fleet.proxy[fault](isPoll)).toBeGreaterThanOrEqual(2);
 
-  expect(outcome).toEqual(FLAWLESS);
+  expect(await race(fleet, hitPolls, { databaseFails: true })).toEqual(FLAWLESS);
+  await fleet.untilSharing();
 });
 
 test.each([
@@ -63,9 +59,9 @@ test.each([
       held: '{ shop(id: 110) { name } }',
       heldUnderMutex: '{ voucher(id: 110) { title } }',
       cold: '{ shop(id: 111) { name } }',
-      absent: '{ shop(id: 99999) { name } }',
     };
-    const askAll = () => Promise.all(Object.values(queries).map((query) => api.request(query)));
+    const askAll = (...more) =>
+      Promise.all([...Object.values(queries), ...more].map((query) => api.request(query)));
     for (const _ of range(0, 5)) await askAll();
     const before = await askAll();
     await fleet.rename([111], `no longer cached at ${performance.now()}`);
@@ -73,7 +69,7 @@ test.each([
 
     await fail();
     await pastWindow();
-    const [held, ...others] = await askAll().finally(mend);
+    const [held, ...others] = await askAll('{ shop(id: 99999) { name } }').finally(mend);
 
     expect(held).toMatchObject({
       status: 200,

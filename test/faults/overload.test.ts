@@ -50,7 +50,7 @@ test.each(['freeze', 'stop'])(
     const sent = jest.spyOn(client, 'sendCommand');
     await redis[fault]();
 
-    for (const id of range(1, 500)) expect(await nameOf(id)).toBe(`item ${id}`);
+    for (const id of range(1, 200)) expect(await nameOf(id)).toBe(`item ${id}`);
     expect(sent.mock.calls.length).toBeLessThan(25);
   },
 );

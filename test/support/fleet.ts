@@ -1,3 +1,4 @@
+import { deepEqual } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../scripts/servers/index.cjs';
 import { type Api, seededDatabase, startApi } from './api';
@@ -55,9 +56,10 @@ export async function startFleet(size: number, settings = {}, server?: string) {
   async function untilSharing(members = apis) {
     const ids = range(351, 50);
     await until(async () => {
-      await rename(ids, `renamed at ${performance.now()}`);
+      const name = `renamed at ${performance.now()}`;
+      await rename(ids, name);
       const selects = await selectsDuring(async () => {
-        for (const api of members) await shopNames(api, ids);
+        for (const api of members) deepEqual(await shopNames(api, ids), Array(ids.length).fill(name));
       });
       return selects === 1;
     });
