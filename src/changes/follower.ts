@@ -44,6 +44,8 @@ export class Follower implements Gate {
   }
 
   async start(): Promise<void> {
+    // Upkeep logs what changed with no trigger firing. If no process was running then, Redis has yet to hear of it.
+    await this.log.upkeep();
     await this.exchange();
     void this.keepUp();
   }

@@ -64,3 +64,15 @@ test('a database and its copy share one Redis without seeing the rows of the oth
   expect(await shopName(apiOfCopy, 104)).toBe('in the copy');
   expect(await shopName(fleet.apis[1], 104)).toBe('in the original');
 });
+
+test('a write made with the triggers off, while no process ran, is seen by the first read after a start', async () => {
+  const { database, apis, addApi, untilSharing } = await startFleet(1);
+  await untilSharing();
+  await shopName(apis[0], 105);
+  await apis[0].stop('SIGTERM');
+  await database.query(`ALTER TABLE shops DISABLE TRIGGER breakwater_row;
+    UPDATE shops SET name = 'in maintenance' WHERE id = 105;
+    ALTER TABLE shops ENABLE ALWAYS TRIGGER breakwater_row`);
+
+  expect(await shopName(await addApi(), 105)).toBe('in maintenance');
+});
