@@ -6,7 +6,7 @@ import { Flights, type Flight } from './flights';
 import { KeyFilter } from './key-filter';
 import type { MaybePromise } from './maybe-promise';
 import { describe, type Origin, type ReadCounter } from './observer';
-import { judge, lifetime, type Policy } from './policy';
+import { judge, type Policy } from './policy';
 import type { Source, Stored, Watcher } from './ports';
 import type { Reader } from './reader';
 import { Rebuilder } from './rebuilder';
@@ -97,7 +97,7 @@ export class CacheLoader<V> implements Watcher {
     const { gate } = this.environment;
     if (!(await gate.wait(reader.startedAt, policy.strategy === 'LOGICAL'))) {
       const held = this.shelf.get(key) ?? (await this.lookUp(key));
-      if (held && reader.startedAt - held.loadedAt < lifetime(policy)) {
+      if (held && judge(held, policy, reader.startedAt) !== 'expired') {
         reader.unverified = true;
         return this.answer(key, held, 'unverified', policy, reader);
       }
