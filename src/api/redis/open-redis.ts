@@ -7,6 +7,9 @@ import type { Settings } from '../settings';
 import type { RedisNode } from './parse-redis-node';
 import { startPrivateRedis } from './start-private-redis';
 
+/** A connection that owes a reply for this long is replaced. TCP alone takes many minutes to give up on one. */
+const SILENCE_MS = 3000;
+
 export interface RedisTier {
   client?: Redis | Cluster;
   /** For people and logs: it holds no password. */
@@ -43,7 +46,7 @@ function connect(settings: Settings, given: RedisNode[]): RedisTier {
   const defaultPort = settings.REDIS_MODE === 'sentinel' ? 26_379 : 6379;
   const nodes = given.map(({ host, port = defaultPort }) => ({ host, port }));
   const where = nodes.map(({ host, port }) => `${host}:${port}`).join(', ');
-  const access = given[0]?.access;
+  const access = { ...given[0]?.access, socketTimeout: SILENCE_MS };
 
   if (settings.REDIS_MODE === 'cluster') {
     return { client: new Cluster(nodes, { redisOptions: access }), description: `Redis Cluster at ${where}` };
@@ -55,8 +58,8 @@ function connect(settings: Settings, given: RedisNode[]): RedisTier {
       name,
       sentinels: nodes,
       sentinelPassword: settings.REDIS_SENTINEL_PASSWORD,
-      sentinelTLS: access?.tls,
-      enableTLSForSentinelMode: access?.tls !== undefined,
+      sentinelTLS: access.tls,
+      enableTLSForSentinelMode: access.tls !== undefined,
       failoverDetector: true,
     });
     return { client, description: `Redis master ${name}, through Sentinel at ${where}` };
