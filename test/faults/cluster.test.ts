@@ -74,16 +74,18 @@ async function migrate(slot, from, to, meanwhile) {
 test('no read is stale or fails while slots move, with their keys half on each node', async () => {
   const [, from, to] = cluster.masters;
   const cursors = await from.call('KEYS', '*:meta');
-  const slots = await Promise.all(cursors.map((key) => from.call('CLUSTER', 'KEYSLOT', key)));
+  const slotOf = (key) => from.call('CLUSTER', 'KEYSLOT', key);
+  const [stays, ...slots] = new Set(await Promise.all(cursors.map(slotOf)));
   expect(slots.length).toBeGreaterThan(1);
 
   const outcome = await race(fleet, (keepRacing) =>
-    Promise.all(slots.slice(1).map((slot) => migrate(slot, from, to, () => keepRacing(1000)))),
+    Promise.all(slots.map((slot) => migrate(slot, from, to, () => keepRacing(1000)))),
   );
 
   expect(outcome).toEqual(FLAWLESS);
   await fleet.untilSharing();
-  expect(await from.call('KEYS', '*:meta')).toHaveLength(1);
+  const left = await from.call('KEYS', '*');
+  expect(new Set(await Promise.all(left.map(slotOf)))).toEqual(new Set([stays]));
 });
 
 test('no read is stale or fails when a master dies and its replica takes over', async () => {
