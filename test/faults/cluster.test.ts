@@ -40,7 +40,7 @@ test('a batch is one round of parallel MGETs', async () => {
   const { proxy, open } = await itemTable();
   const ids = range(1, 50);
   const [first, second] = [await open({ redis: client }), await open({ redis: client })];
-  await Promise.all(ids.map(first.nameOf));
+  await first.loadMany(ids);
   await Promise.all([first.cache.idle(), second.cache.idle()]);
 
   const events = [];
@@ -50,7 +50,7 @@ test('a batch is one round of parallel MGETs', async () => {
     return send(command, ...rest).finally(() => events.push('reply'));
   };
   proxy.forget();
-  await Promise.all(ids.map(second.nameOf));
+  await second.loadMany(ids);
 
   expect(events.join(' ')).toMatch(/^(mget ){3,16}reply( reply)+$/);
   expect(proxy.rowSelects()).toEqual([]);

@@ -26,7 +26,8 @@ export async function itemTable() {
     const cache = closedAfterwards(await createCache({ source, ...options }));
     const nameOf = async (id) => (await cache.loaders({}).entity(Item).load(id))?.name;
     await nameOf(5000);
-    return { cache, nameOf };
+    const loadMany = (ids) => cache.loaders({}).entity(Item).loadMany(ids);
+    return { cache, nameOf, loadMany };
   }
 
   return { database, proxy, open };
