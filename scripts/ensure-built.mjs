@@ -5,7 +5,15 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const BUILD_INPUTS = ['src', 'migrations', 'schema', 'tsconfig.json', 'package.json', 'package-lock.json'];
+const BUILD_INPUTS = [
+  'src',
+  'migrations',
+  'schema',
+  'scripts',
+  'tsconfig.json',
+  'package.json',
+  'package-lock.json',
+];
 const STAMP = 'dist/.inputs';
 
 function npm(reason, command) {
