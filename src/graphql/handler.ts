@@ -21,8 +21,9 @@ export interface HandlerOptions<Context extends object> {
   cache: { apolloPlugin(): CachePlugin };
   /** The final schema: after `cache.applyTo`, and after every guard. */
   schema: GraphQLSchema;
+  // A method, so that an app may name its framework's own request type.
   /** Runs once for every request, however it is answered. It is fastest when it needs no promise. */
-  context?: ContextFunction<Context>;
+  context?(this: void, ...http: Parameters<ContextFunction<Context>>): Context | PromiseLike<Context>;
   /** For the ApolloServer that the handler builds. It adds `cache.apolloPlugin()` itself. */
   apollo?: ApolloOptions<Context>;
   /** Default: 1 MiB. */

@@ -1,5 +1,5 @@
 // Never run. It is compiled twice, as an ES module and as CommonJS.
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { ApolloServer, type ApolloServerPlugin } from '@apollo/server';
 import { ApolloServerPluginLandingPageDisabled } from '@apollo/server/plugin/disabled';
 import {
@@ -159,6 +159,8 @@ export async function servers(cache: Cache, plain: GraphQLSchema) {
     },
   });
   createServer(handler);
+  type Http = { req: IncomingMessage & { viewer: MyContext }; res: ServerResponse };
+  await createHandler({ cache, schema, context: async ({ req }: Http) => req.viewer });
   await createHandler({ cache, schema, apollo: { plugins: [ApolloServerPluginLandingPageDisabled()] } });
   // @ts-expect-error: Apollo has no such option
   await createHandler({ cache, schema, apollo: { introspect: true } });
