@@ -16,7 +16,12 @@ const BOUNDED_GROWTH = 1.2;
 const SLACK = { rows: 100, bytes: 64 * 1024 };
 
 const flags = command('bench:soak')
-  .option('--minutes <n>', 'how long; trimming and autovacuum need some minutes to level off', positive, 10)
+  .option(
+    '--minutes <n>',
+    'how long; the log keeps 2 minutes, so it takes about 8 to show that it levels off',
+    positive,
+    10,
+  )
   .option('--rate <n>', 'writes a second, and as many reads', positive, 100)
   .parse()
   .opts();

@@ -38,7 +38,7 @@ export async function profile(server, name, run) {
   await server.call('startProfile');
   await run();
   const recorded = await server.call('stopProfile');
-  const file = join(RESULTS, `${name.replace(/\W+/g, '-')}.cpuprofile`);
+  const file = join(RESULTS, `${name.match(/\w+/g).join('-').toLowerCase()}.cpuprofile`);
   mkdirSync(RESULTS, { recursive: true });
   writeFileSync(file, JSON.stringify(recorded));
 

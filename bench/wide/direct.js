@@ -76,7 +76,7 @@ export async function compareDirect(lab, calls, flags) {
       const ids = once ? { first: server.unseen, count: UNSEEN_ROWS_A_RUN } : hot;
       if (once) server.unseen += UNSEEN_ROWS_A_RUN;
       const before = await rowsRead();
-      const { keys, rps } = await server.call('time', { ...call, ...ids, once, seconds: flags.seconds / 4 });
+      const { keys, rps } = await server.call('time', { ...call, ...ids, once, seconds: flags.seconds / 3 });
       assert.equal(
         (await rowsRead()) - before,
         once ? keys : 0,

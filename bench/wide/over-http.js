@@ -18,14 +18,14 @@ import { api, rival, SERVERS } from '../servers.js';
 import { WORKLOADS } from '../workloads.js';
 
 // What one shop's page takes in the near tier, and how many entries it is to a rival.
-const PAGE_BYTES = 4200;
+const PAGE_BYTES = 5500;
 const PAGE_ENTRIES = 3.2;
 
 const ID_SECRET = 'a secret that signs ids in benchmarks only';
 const codec = fromProject('breakwater').signedIds(ID_SECRET);
 
 export function wideServers(shops) {
-  const tenth = { CACHE_MEMORY_MB: `${Math.ceil((shops * PAGE_BYTES) / 10 / 2 ** 20)}` };
+  const tenth = { CACHE_MEMORY_MB: `${Math.max(1, Math.floor((shops * PAGE_BYTES) / 10 / 2 ** 20))}` };
   const tenthOfEntries = { CACHE_ENTRIES: `${Math.ceil((shops * PAGE_ENTRIES) / 10)}` };
   const onRedis = {
     'breakwater-tenth': api('Breakwater', tenth),
@@ -73,8 +73,8 @@ const shopsOfType = (first) => ({
 });
 
 const mostlyFromRedis = {
-  page: { ...page, uniform: true },
-  batch: { ...batch, fillWith: page.request, uniform: true },
+  '1 page': { ...page, uniform: true },
+  '20 pages': { ...page, request: post(manyShops(PAGE)), uniform: true },
 };
 const lowRate = { connections: 1, pause: 50, measure: 'p50' };
 const usual = ['breakwater', 'dedupe'];
