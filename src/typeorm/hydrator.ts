@@ -10,8 +10,6 @@ const FROM_DESERIALIZER = { fromDeserializer: true };
 
 /** Builds from a row the entity that `findOne` would, without eager relations. */
 export class Hydrator {
-  /** Whether the app's own code runs on each loaded entity. */
-  readonly hasHooks: boolean;
   private readonly builders = new Map<unknown, (row: Row) => ObjectLiteral>();
   private readonly build: (row: Row) => ObjectLiteral;
   private readonly discriminator: number;
@@ -23,19 +21,19 @@ export class Hydrator {
       this.builders.set(String(child.discriminatorValue), this.builderOf(child));
     }
     this.discriminator = metadata.discriminatorColumn ? layout.indexOf(metadata.discriminatorColumn) : -1;
-    this.hasHooks =
-      metadata.afterLoadListeners.length > 0 ||
-      metadata.dataSource.subscribers.some((subscriber) => {
-        const listensTo = subscriber.listenTo?.();
-        const { target } = metadata;
-        const applies =
-          !listensTo ||
-          listensTo === target ||
-          (typeof listensTo === 'function' &&
-            typeof target === 'function' &&
-            target.prototype instanceof listensTo);
-        return applies && subscriber.afterLoad !== undefined;
-      });
+  }
+
+  /** Whether the app's own code runs on each loaded entity. NestJS adds subscribers late, so it is asked each time. */
+  get hasHooks(): boolean {
+    const { afterLoadListeners, dataSource, target } = this.layout.metadata;
+    if (afterLoadListeners.length > 0) return true;
+    for (const subscriber of dataSource.subscribers) {
+      if (!subscriber.afterLoad) continue;
+      const listensTo = subscriber.listenTo?.();
+      if (!listensTo || listensTo === Object || listensTo === target) return true;
+      if (Object.prototype.isPrototypeOf.call(listensTo, target)) return true;
+    }
+    return false;
   }
 
   hydrate(row: Row): MaybePromise<object> {
@@ -73,10 +71,10 @@ export class Hydrator {
           : (entity, row) => (entity[name] = read(row)),
       );
     }
-    for (const { relation, propertyName } of metadata.relationIds) {
+    for (const { relation, propertyName } of layout.metadata.relationIds) {
       const [column] = relation.joinColumns;
-      if (!column || relation.isManyToMany || layout.indexOf(column) < 0) continue;
-      const read = layout.reader(column);
+      if (!column || layout.omit.has(propertyName) || layout.indexOf(column) < 0) continue;
+      const read = layout.reader(column, column.referencedColumn);
       setters.push((entity, row) => (entity[propertyName] = read(row)));
     }
     return (row) => {

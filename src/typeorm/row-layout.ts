@@ -1,3 +1,4 @@
+import type { QueryArrayResult } from 'pg';
 import type { EntityMetadata } from 'typeorm';
 import type { ColumnMetadata } from 'typeorm/metadata/ColumnMetadata';
 import type { Cell, Row } from '../cache/catalog';
@@ -10,6 +11,7 @@ export type Parsers = (oid: number) => (text: string) => unknown;
 
 const JSON_OID = 114;
 const TIMESTAMPTZ_OID = 1184;
+const TYPE_LIST = /^[\d,]+$/;
 
 export function isOmitted(column: ColumnMetadata, omit: ReadonlySet<string>): boolean {
   const path = column.propertyPath;
@@ -22,15 +24,15 @@ export class RowLayout {
   readonly selectSql: string;
   readonly shape: string;
   private readonly names: readonly string[];
-  private readonly parsers: ((text: string) => unknown)[] = [];
+  private readonly oids: number[] = [];
   /** Instants are held as numbers, since parsing one costs more than copying the rest of its row. */
   private readonly instants: number[] = [];
 
   constructor(
     readonly metadata: EntityMetadata,
     facts: TableFacts,
-    omit: ReadonlySet<string>,
-    parsers: Parsers,
+    readonly omit: ReadonlySet<string>,
+    private readonly parsers: Parsers,
   ) {
     const { spatialTypes } = driverOf(metadata.dataSource);
     this.columns = metadata.columns.filter(
@@ -38,13 +40,12 @@ export class RowLayout {
     );
     const distinct = new Map(this.columns.map((column) => [column.databaseName, column]));
     this.names = [...distinct.keys()];
-    const oids: number[] = [];
+    const { oids } = this;
     const selected = [...distinct].map(([name, column], index) => {
       const spatial = spatialTypes.includes(column.type);
       const oid = spatial ? JSON_OID : facts.columns[name]?.oid;
       if (oid === undefined) throw misuse(`${facts.name} has no column ${name}. Run the migrations first.`);
       oids.push(oid);
-      this.parsers.push(parsers(oid));
       if (oid === TIMESTAMPTZ_OID) this.instants.push(index);
       if (!spatial) return `t.${quoteName(name)}`;
       const precision = column.precision ? `, ${column.precision}` : '';
@@ -59,33 +60,49 @@ export class RowLayout {
     return this.names.indexOf(column.databaseName);
   }
 
-  toRow(cells: TextRow): Row {
-    const row: Cell[] = cells;
-    for (const index of this.instants) {
-      const text = cells[index];
-      const value = text && this.parsers[index]?.(text);
-      if (value instanceof Date && !Number.isNaN(value.getTime())) row[index] = value.getTime();
-    }
-    return row;
+  /**
+   * If a column's type has been altered since start-up, each row gets one more cell, which lists the types that its
+   * cells have now.
+   */
+  toRows({ rows, fields }: QueryArrayResult<TextRow>): Row[] {
+    const width = this.oids.length;
+    const types = this.oids.map((_, index) => fields[index]?.dataTypeID).join();
+    if (types !== this.oids.join()) return rows.map((cells) => [...cells.slice(0, width), types]);
+    const parse = this.parsers(TIMESTAMPTZ_OID);
+    return rows.map((cells) => {
+      const row: Cell[] = cells.length > width ? cells.slice(0, width) : cells;
+      for (const index of this.instants) {
+        const text = cells[index];
+        const value = text && parse(text);
+        if (value instanceof Date && !Number.isNaN(value.getTime())) row[index] = value.getTime();
+      }
+      return row;
+    });
   }
 
   isRow(json: unknown): json is Row {
+    const width = this.oids.length;
     return (
       Array.isArray(json) &&
-      json.length === this.names.length &&
+      (json.length === width || (json.length === width + 1 && TYPE_LIST.test(String(json[width])))) &&
       json.every((cell) => cell === null || isScalar(cell))
     );
   }
 
-  /** Each call parses anew, so no two callers share a Date, an array or a Buffer. */
-  reader(column: ColumnMetadata): (row: Row) => unknown {
+  /**
+   * Each call parses anew, so no two callers share a Date, an array or a Buffer.
+   * `as` is the column whose TypeORM type and transformer apply.
+   */
+  reader(column: ColumnMetadata, as = column): (row: Row) => unknown {
     const driver = driverOf(this.metadata.dataSource);
     const index = this.indexOf(column);
-    const parse = this.parsers[index] ?? String;
+    const width = this.oids.length;
+    const usual = this.parsers(this.oids[index] ?? 0);
     return (row) => {
       const cell = row[index] ?? null;
+      const parse = row.length === width ? usual : this.parsers(Number(String(row[width]).split(',')[index]));
       const value = typeof cell === 'string' ? parse(cell) : cell === null ? null : new Date(cell);
-      return driver.prepareHydratedValue(value, column) as unknown;
+      return driver.prepareHydratedValue(value, as) as unknown;
     };
   }
 }

@@ -1,6 +1,7 @@
 import type { ColumnMetadata } from 'typeorm/metadata/ColumnMetadata';
 import type { Key, ListSource, ListView, Row } from '../cache/catalog';
 import { WHOLE_TABLE, type Source } from '../cache/ports';
+import type { KeyType } from './key-types';
 import { driverOf } from './postgres';
 import type { KeyColumn, TableQueries } from './table-queries';
 
@@ -42,13 +43,8 @@ export class TableKey implements Key {
   canonical(value: unknown): string | undefined {
     if (!this.by) return '';
     const { column, type } = this.by;
-    if (!column.transformer) return type.canonical(value);
-    try {
-      return type.canonical(driverOf(column.entityMetadata.dataSource).preparePersistentValue(value, column));
-    } catch {
-      // What the app's transformer cannot convert is no row's key.
-      return undefined;
-    }
+    // A join column with no property of its own has values of the column that it points to.
+    return toKey(value, (column.isVirtual && column.referencedColumn) || column, type);
   }
 
   parse(text: string): string | undefined {
@@ -59,9 +55,17 @@ export class TableKey implements Key {
     return this.by ? (row[this.index] as string | null) : '';
   }
 
+  /** As when TypeORM saves, a related object outranks the column. A lazy relation is left alone: reading it queries. */
   ofEntity(entity: object): string | null | undefined {
-    const value = this.by && carriedValue(this.by.column, entity);
-    return value === null || value === undefined ? value : this.canonical(value);
+    if (!this.by) return undefined;
+    const { column, type } = this.by;
+    const { relationMetadata: relation, referencedColumn } = column;
+    if (relation && referencedColumn && !relation.isLazy) {
+      const id = at(at(entity, relation.propertyPath), referencedColumn.propertyPath);
+      if (id !== null && id !== undefined) return toKey(id, referencedColumn, type);
+    }
+    const value = column.isVirtual ? undefined : at(entity, column.propertyPath);
+    return value === null || value === undefined ? value : toKey(value, column, type);
   }
 
   list(view: ListView): ListSource {
@@ -107,13 +111,14 @@ export class TableKey implements Key {
   }
 }
 
-/** As when TypeORM saves, a related object outranks the column. A lazy relation is left alone: reading it queries. */
-function carriedValue(column: ColumnMetadata, entity: object): unknown {
-  const relation = column.relationMetadata;
-  const related = relation && !relation.isLazy ? at(entity, relation.propertyPath) : undefined;
-  const id =
-    related && column.referencedColumn ? at(related, column.referencedColumn.propertyPath) : undefined;
-  return id ?? (column.isVirtual ? undefined : at(entity, column.propertyPath));
+function toKey(value: unknown, column: ColumnMetadata, type: KeyType): string | undefined {
+  if (!column.transformer) return type.canonical(value);
+  try {
+    return type.canonical(driverOf(column.entityMetadata.dataSource).preparePersistentValue(value, column));
+  } catch {
+    // What the app's transformer cannot convert is no row's key.
+    return undefined;
+  }
 }
 
 function at(object: unknown, path: string): unknown {

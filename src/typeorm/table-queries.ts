@@ -57,7 +57,7 @@ export class TableQueries {
   }
 
   /** The first `limit` rows of each key's list. Each list is in order; the lists may be interleaved. */
-  async lists(query: ListQuery, keys: readonly string[], limit: number): Promise<Row[]> {
+  lists(query: ListQuery, keys: readonly string[], limit: number): Promise<Row[]> {
     const { by } = query;
     if (!by) return this.page(query, '', undefined, limit);
     const { selectSql } = this.layout;
@@ -72,10 +72,7 @@ export class TableQueries {
     // With no index to probe, one pass over the table must serve every key.
     const place = `row_number() OVER (PARTITION BY ${sqlName(by)} ${order}) AS breakwater_place`;
     const numbered = `SELECT ${selectSql}, ${place} ${this.from} AND ${matchesAny(by)}`;
-    const rows = await this.run(`SELECT * FROM (${numbered}) t WHERE breakwater_place <= ${limit} ${order}`, [
-      keys,
-    ]);
-    return rows.map((row) => row.slice(0, -1));
+    return this.run(`SELECT * FROM (${numbered}) t WHERE breakwater_place <= ${limit} ${order}`, [keys]);
   }
 
   page(query: ListQuery, key: string, after: string | undefined, limit: number | undefined): Promise<Row[]> {
@@ -106,8 +103,7 @@ export class TableQueries {
 
   private async run(sql: string, values: unknown[]): Promise<Row[]> {
     this.layout.metadata.dataSource.logger.logQuery(sql, values);
-    const { rows } = await this.postgres.result(sql, values);
-    return rows.map((cells) => this.layout.toRow(cells));
+    return this.layout.toRows(await this.postgres.result(sql, values));
   }
 }
 
