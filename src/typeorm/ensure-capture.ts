@@ -1,6 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { misuse } from '../cache/errors';
-import { captureSql, INSTALL_LOCK, type CaptureSpec } from './capture-sql';
+import { captureTableSql, INSTALL_LOCK, SCHEMA_SQL, type CaptureSpec } from './capture-sql';
 import { SQL_VERSION } from './log-sql';
 
 export type Capture = 'install' | 'verify';
@@ -17,62 +17,97 @@ export interface Need {
 
 type Status = Partial<Record<string, { columns: string[]; armed: boolean }>>;
 
+interface Installed {
+  /** The log is there, and of this version. */
+  readonly current: boolean;
+  readonly tables: Status;
+}
+
+const INSUFFICIENT_PRIVILEGE = '42501';
+const FOLLOWER_FUNCTIONS = ['status', 'sequence', 'read', 'append', 'upkeep'];
+
 /** With everything in place it only reads, so a restart takes no lock on the app's tables. */
 export async function ensureCapture(
   dataSource: DataSource,
   needs: readonly Need[],
   capture: Capture,
 ): Promise<void> {
-  await dataSource.transaction('READ COMMITTED', async (manager) => {
-    await manager.query(INSTALL_LOCK);
-    const spec = await findMissing(manager, needs);
-    if (!spec) return;
-    if (capture === 'verify') throw misuse(missingMigration(spec));
-    for (const statement of captureSql(spec).up) await manager.query(statement);
-  });
+  const inTurn = <T>(work: (installed: Installed, manager: EntityManager) => Promise<T>): Promise<T> =>
+    dataSource.transaction('READ COMMITTED', async (manager) => {
+      await manager.query(INSTALL_LOCK);
+      return work(await readInstalled(manager), manager);
+    });
+  const found = await inTurn(async (installed) => installed);
+  const missing = needs.filter((need) => !found.current || !isCaptured(need, found.tables));
+  if (found.current && missing.length === 0) return;
+  const spec = Object.fromEntries(missing.map((need) => [need.path, columnsFor(need, found.tables)]));
+  if (capture === 'verify') {
+    throw misuse(
+      missingMigration(spec, "Pass capture: 'install' to typeormSource, or add and run this migration:"),
+    );
+  }
+  try {
+    await inTurn(async ({ current }, manager) => {
+      if (!current) for (const statement of SCHEMA_SQL) await manager.query(statement);
+    });
+    // A table at a time: holding one table's lock while waiting for another's could deadlock with a writer.
+    for (const need of missing) {
+      await inTurn(async ({ tables }, manager) => {
+        const outdated = !found.current && found.tables[need.name] !== undefined;
+        if (outdated || !isCaptured(need, tables))
+          await manager.query(captureTableSql(need.path, columnsFor(need, tables)));
+      });
+    }
+  } catch (error) {
+    const { code, message } = error as Error & { code?: string };
+    if (code !== INSUFFICIENT_PRIVILEGE) throw error;
+    const advice = `This role cannot install the triggers (${message}). Run this migration as the tables' owner:`;
+    throw misuse(missingMigration(spec, advice));
+  }
 }
 
-async function findMissing(manager: EntityManager, needs: readonly Need[]): Promise<CaptureSpec | undefined> {
-  const [schema] = await manager.query<{ version: string | null; usable: boolean; role: string }[]>(`
-    SELECT obj_description(n.oid, 'pg_namespace') AS version, quote_ident(current_user) AS role,
-      has_schema_privilege(n.oid, 'USAGE') AND has_function_privilege(p.oid, 'EXECUTE') AS usable
-    FROM pg_namespace n JOIN pg_proc p ON pronamespace = n.oid WHERE nspname = 'breakwater' AND proname = 'status'`);
-  if (schema && !schema.usable) {
+async function readInstalled(manager: EntityManager): Promise<Installed> {
+  const [schema] = await manager.query<{ version: string | null; usable: boolean; role: string }[]>(
+    `SELECT obj_description(n.oid, 'pg_namespace') AS version, quote_ident(current_user) AS role,
+      has_schema_privilege(n.oid, 'USAGE') AND bool_and(has_function_privilege(p.oid, 'EXECUTE')) AS usable
+    FROM pg_namespace n JOIN pg_proc p ON pronamespace = n.oid
+    WHERE nspname = 'breakwater' AND proname = ANY ($1) GROUP BY n.oid`,
+    [FOLLOWER_FUNCTIONS],
+  );
+  if (!schema) return { current: false, tables: {} };
+  if (!schema.usable) {
+    const functions = FOLLOWER_FUNCTIONS.map((name) => `breakwater.${name}`).join(', ');
     throw misuse(
       'This database role may not follow the change log. As the owner of the breakwater schema, run:\n' +
         `  GRANT USAGE ON SCHEMA breakwater TO ${schema.role};\n` +
-        `  GRANT EXECUTE ON FUNCTION ${FOLLOWER_FUNCTIONS} TO ${schema.role};`,
+        `  GRANT EXECUTE ON FUNCTION ${functions} TO ${schema.role};`,
     );
   }
-  const [row] = schema
-    ? await manager.query<{ status: Status }[]>('SELECT breakwater.status() AS status')
-    : [];
-  const current = schema?.version === SQL_VERSION;
-  const missing = needs.flatMap(({ path, name, columns, allowed }) => {
-    const installed = row?.status[name];
-    // Another version of the app may still rely on columns that this one does not.
-    const kept = (installed?.columns ?? []).filter((column) => allowed.includes(column));
-    const wanted = [...new Set([...columns, ...kept])];
-    const inPlace =
-      current &&
-      installed?.armed &&
-      wanted.length === kept.length &&
-      kept.length === installed.columns.length;
-    return inPlace ? [] : [[path, wanted] as const];
-  });
-  return current && missing.length === 0 ? undefined : Object.fromEntries(missing);
+  const [row] = await manager.query<[{ status: Status }]>('SELECT breakwater.status() AS status');
+  return { current: schema.version === SQL_VERSION, tables: row.status };
 }
 
-const FOLLOWER_FUNCTIONS = ['status', 'sequence', 'read', 'append', 'upkeep']
-  .map((name) => `breakwater.${name}`)
-  .join(', ');
+/** Another version of the app may still rely on columns that this one does not, so those stay. */
+function columnsFor({ name, columns, allowed }: Need, tables: Status): string[] {
+  const kept = (tables[name]?.columns ?? []).filter((column) => allowed.includes(column));
+  return [...new Set([...columns, ...kept])];
+}
 
-function missingMigration(spec: CaptureSpec): string {
+function isCaptured(need: Need, tables: Status): boolean {
+  const installed = tables[need.name];
+  if (!installed?.armed) return false;
+  const wanted = columnsFor(need, tables);
+  return (
+    wanted.length === installed.columns.length && wanted.every((name) => installed.columns.includes(name))
+  );
+}
+
+function missingMigration(spec: CaptureSpec, advice: string): string {
   const lines = Object.entries(spec).map(
     ([path, columns]) => `  ${JSON.stringify(path)}: ${JSON.stringify(columns)},`,
   );
   return `Writes to these tables are not captured, so the cache could not keep them fresh.
-Pass capture: 'install' to typeormSource, or add and run this migration:
+${advice}
 
 import { captureSql } from 'breakwater';
 import type { MigrationInterface, QueryRunner } from 'typeorm';

@@ -19,7 +19,10 @@ export const LOG_SQL: readonly string[] = [
   `CREATE UNLOGGED TABLE IF NOT EXISTS breakwater.change (
     xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
     names text[] NOT NULL)`,
-  'CREATE INDEX IF NOT EXISTS change_xid ON breakwater.change (xid)',
+  // IF NOT EXISTS would still lock the table, and so deadlock with writers whose triggers append to it.
+  `DO $$ BEGIN
+    IF to_regclass('breakwater.change_xid') IS NULL THEN CREATE INDEX change_xid ON breakwater.change (xid); END IF;
+  END $$`,
   `CREATE UNLOGGED TABLE IF NOT EXISTS breakwater.batch (
     n bigint PRIMARY KEY,
     log text NOT NULL,
