@@ -1,7 +1,7 @@
 import type { DataSource, EntitySubscriberInterface } from 'typeorm';
 import { keyName, WHOLE_TABLE, type Changes, type Position } from '../cache/ports';
 import type { Batch, ChangeLog, LogPage } from '../changes/ports';
-import type { Need } from './ensure-capture';
+import { ownWrites } from './own-writes';
 import { pollPool, Postgres, quoteText } from './postgres';
 
 type Reply = [log: string, cursor: number, batches: [n: number, names: string[]][] | null];
@@ -9,40 +9,29 @@ type Reply = [log: string, cursor: number, batches: [n: number, names: string[]]
 /** Whatever isolation the app's sessions default to, ours must see each new commit. */
 const BEGIN = 'BEGIN ISOLATION LEVEL READ COMMITTED';
 
-const SELECT = /^\s*(?:\/\*.*?\*\/\s*)*SELECT\b/i;
-const HARMLESS =
-  'select|from|where|join|on|and|or|not|in|any|all|exists|as|by|over|filter|distinct|lateral|' +
-  'count|sum|avg|min|max|coalesce|lower|upper|round|cast';
-const CALL_OR_SECOND_STATEMENT = new RegExp(`\\b(?!(?:${HARMLESS})\\b)\\w+"?\\s*\\(|;\\s*\\S`, 'i');
-const COMMIT = /(?:^|;)\s*(?:COMMIT|END)\b/i;
-
-/** In doubt it says yes, which costs the next load one poll. Even a SELECT can write, through a function. */
-export function mayCommitWrite(sql: string, inTransaction: boolean): boolean {
-  return inTransaction ? COMMIT.test(sql) : !SELECT.test(sql) || CALL_OR_SECOND_STATEMENT.test(sql);
-}
+const AWAIT_UPKEEP = "SELECT pg_advisory_xact_lock('breakwater.captured'::regclass::oid::bigint)";
 
 export class PostgresLog implements ChangeLog {
   private readonly polls: Postgres;
   private readonly endPolls: () => Promise<void>;
-  private readonly reliedOn: string;
   private readonly subscribers: EntitySubscriberInterface[] = [];
+  /** The schema may have changed: before this process started, or by its own hand. */
+  private auditDue = true;
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly pooled: Postgres,
-    needs: readonly Need[],
+    private readonly upkeepSql: string,
     ownConnection: boolean,
   ) {
     const pool = ownConnection ? pollPool(dataSource) : undefined;
     this.polls = pool ? new Postgres(() => pool, 0) : pooled;
     this.endPolls = async () => pool?.end();
-    this.reliedOn = quoteText(
-      JSON.stringify(Object.fromEntries(needs.map((need) => [need.name, need.columns]))),
-    );
   }
 
   /** One message, so that a stalled client can never be left holding the sequencer's lock. */
   async poll(after: Position, timeoutMs: number): Promise<LogPage> {
+    if (this.auditDue) await this.audit(timeoutMs);
     const sql = `${BEGIN}; SELECT breakwater.sequence(); COMMIT; ${readSql(after)}`;
     return toPage(await this.polls.json<Reply>(sql, undefined, timeoutMs));
   }
@@ -56,15 +45,14 @@ export class PostgresLog implements ChangeLog {
   }
 
   async upkeep(): Promise<void> {
-    await this.pooled.result(`${BEGIN}; SELECT breakwater.upkeep(${this.reliedOn}); COMMIT`);
+    await this.pooled.result(`${BEGIN}; ${this.upkeepSql}; COMMIT`);
   }
 
   onOwnWrite(listener: () => void): void {
-    const subscriber: EntitySubscriberInterface = {
-      afterQuery({ query, queryRunner }) {
-        if (mayCommitWrite(query, queryRunner.isTransactionActive)) listener();
-      },
-    };
+    const subscriber = ownWrites((schemaChanged) => {
+      this.auditDue ||= schemaChanged;
+      listener();
+    });
     this.subscribers.push(subscriber);
     this.dataSource.subscribers.push(subscriber);
   }
@@ -77,6 +65,17 @@ export class PostgresLog implements ChangeLog {
       ...subscribers.filter((subscriber) => !this.subscribers.includes(subscriber)),
     );
     await this.endPolls();
+  }
+
+  /** It waits its turn, since an upkeep that is under way may have begun before the change. */
+  private async audit(timeoutMs: number): Promise<void> {
+    this.auditDue = false;
+    try {
+      await this.polls.result(`${BEGIN}; ${AWAIT_UPKEEP}; ${this.upkeepSql}; COMMIT`, undefined, timeoutMs);
+    } catch (error) {
+      this.auditDue = true;
+      throw error;
+    }
   }
 }
 

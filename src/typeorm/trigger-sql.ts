@@ -55,8 +55,12 @@ export const TRIGGER_SQL: readonly string[] = [
           SELECT FROM pg_trigger WHERE tgrelid = member AND tgname = 'breakwater_truncate')))
       FROM breakwater.family(root) member
       UNION ALL
-      SELECT concat_ws('/', attnum, a.xmin, ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid IN
-        (atttypid, (SELECT typelem FROM pg_type WHERE oid = atttypid)) ORDER BY enumsortorder))
+      SELECT concat_ws('/', attnum, a.xmin, ARRAY(
+        WITH RECURSIVE wrapped(id) AS (
+          SELECT atttypid
+          UNION ALL SELECT (SELECT coalesce(nullif(typbasetype, 0), nullif(typelem, 0)) FROM pg_type WHERE oid = id)
+          FROM wrapped WHERE id IS NOT NULL)
+        SELECT enumlabel FROM pg_enum WHERE enumtypid = ANY (ARRAY(TABLE wrapped)) ORDER BY enumsortorder))
       FROM pg_attribute a WHERE attrelid = root AND attnum > 0
     ) facts(fact) $$`,
 

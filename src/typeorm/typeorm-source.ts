@@ -7,6 +7,7 @@ import type { EntityOptions } from './entity-options';
 import { Postgres, primaryPool } from './postgres';
 import { PostgresLog } from './postgres-log';
 import { TypeormCatalog } from './typeorm-catalog';
+import { upkeepSql } from './upkeep-sql';
 
 /** CREATE OR REPLACE TRIGGER came with 14. */
 const OLDEST_POSTGRES = 140_000;
@@ -52,9 +53,7 @@ export function typeormSource<const Entities extends readonly unknown[]>(
       await catalog.load(entities);
       const needs = catalog.needs();
       await ensureCapture(dataSource, needs, capture);
-      const log = new PostgresLog(dataSource, postgres, needs, pollConnection === 'own');
-      // A table may have been altered while no process ran, and Redis may still hold its old rows.
-      await log.upkeep();
+      const log = new PostgresLog(dataSource, postgres, upkeepSql(needs, capture), pollConnection === 'own');
       return { catalog, log, poolSize: primaryPool(dataSource).options.max };
     },
   };
