@@ -6,5 +6,5 @@ it('warms a list of ids with no progress callback, in one query', async () => {
   expect(await blog.cache.warm(Author, [1, 2, 404])).toBe(2);
   await blog.cache.loaders().entity(Author).loadMany([1, 2]);
 
-  expect(blog.proxy.rowSelects()).toHaveLength(1);
+  expect(blog.selects()).toHaveLength(1);
 });
