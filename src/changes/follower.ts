@@ -27,7 +27,7 @@ export class Follower implements Gate {
   private sentAt = -Infinity;
   private polling = false;
   private failures = 0;
-  private retryAt = -Infinity;
+  private resting = false;
   private ownWrites = 0;
   private ownWritesApplied = 0;
   private turn: { ended: Promise<void>; end(): void } | undefined;
@@ -107,7 +107,7 @@ export class Follower implements Gate {
   }
 
   private poll(): void {
-    if (this.polling || this.background.closed || this.runtime.now() < this.retryAt) return;
+    if (this.polling || this.resting || this.background.closed) return;
     this.background.run(this.exchange());
   }
 
@@ -169,7 +169,12 @@ export class Follower implements Gate {
       });
     }
     this.inDoubt = true;
-    this.retryAt = this.runtime.now() + RETRY_MS;
+    this.resting = true;
+    // With no reader to ask for it too: doubt that outlasted the outage would give the next reader an old answer.
+    void this.background.pause(RETRY_MS).then(() => {
+      this.resting = false;
+      this.poll();
+    });
   }
 
   /** Resolves when a poll ends, or after a tick. All waiters share it. */
