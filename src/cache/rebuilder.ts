@@ -9,6 +9,8 @@ import type { Shelf } from './shelf';
 
 const FIRST_PAUSE_MS = 4;
 const LONGEST_PAUSE_MS = 60;
+/** The share of its time that a flight leaves to another process's load, which may hang where ours would not. */
+const PATIENCE = 0.75;
 
 interface Rebuild extends Flight {
   readonly deadline: number;
@@ -70,7 +72,8 @@ export class Rebuilder<V> {
   }
 
   private async fly(flight: Rebuild): Promise<Rebuilt<V>> {
-    const { runtime } = this.environment;
+    const { runtime, loadTimeout } = this.environment;
+    const patientUntil = runtime.now() + PATIENCE * loadTimeout;
     let pause = FIRST_PAUSE_MS;
     for (let refusals = 0; runtime.now() < flight.deadline;) {
       const outcome = await this.nextRound(flight);
@@ -78,6 +81,7 @@ export class Rebuilder<V> {
       if (outcome === 'busy') {
         await sleep(runtime, pause);
         pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+        flight.patient &&= runtime.now() < patientUntil;
         continue;
       }
       const entry = await this.shelf.adopt(flight, outcome);
