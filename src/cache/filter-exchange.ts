@@ -69,6 +69,8 @@ export class FilterExchange {
       const key = digest(part);
       const lease = await this.environment.shared.claim(this.space, [{ key, rejected: 'any' }]);
       lease.settle(() => this.fill(part.toString('base64')));
+      // Answered after the fill. On a Cluster the head would otherwise overtake its parts, and cost a second scan.
+      await this.environment.shared.isLocked(this.space, key);
       parts.push(key);
     }
     const head: Head = { position, capacity: bloom.capacity, count: bloom.count, parts };
