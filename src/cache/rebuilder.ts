@@ -125,7 +125,9 @@ export class Rebuilder<V> {
   ): Promise<(Entry<V> | Error | undefined)[]> {
     const { source, shelf, environment, work } = this;
     const keys = flights.filter((_, index) => !early[index]).map((flight) => flight.key);
-    const version = environment.runtime.wall();
+    let version = environment.runtime.wall();
+    // Other processes wait for any version but the one they rejected, and clocks differ enough to repeat it.
+    while (flights.some((flight) => flight.rejected === version)) version++;
     let entries: (Entry<V> | Error | undefined)[] = [];
     try {
       if (keys.length === 0) return entries;
