@@ -69,7 +69,15 @@ export interface Model {
   hydrate(row: Row): MaybePromise<object>;
 }
 
+/** Lets a computed result hold instances of the ORM's classes. */
+export interface Classes {
+  /** Undefined for a class that the ORM does not know. */
+  takeApart(instance: object): [name: string, properties: [string, unknown][]] | undefined;
+  putTogether(name: string, properties: [string, unknown][]): object;
+}
+
 export interface Catalog {
+  readonly classes?: Classes;
   readonly models: readonly Model[];
   /** Those of link tables too. */
   readonly keys: readonly Key[];

@@ -4,7 +4,6 @@ import { misuse } from '../cache/errors';
 import { andThen } from '../cache/maybe-promise';
 import { ComputedSource, type Compute } from '../loaders/computed-source';
 import { EntityLoaders } from '../loaders/entity-loaders';
-import { decodeValue } from '../loaders/value-codec';
 import type { CachedField, Site } from './cached-field';
 
 /** Each call runs the app's own queries, so few share a turn: this many times the cap run at once. */
@@ -68,7 +67,7 @@ export function computedField(
       key === null
         ? undefined
         : andThen(results.get(source.keyOf(key, args), policy, reader), (value) =>
-            value?.[0] ? decodeValue(value[0]) : undefined,
+            value?.[0] ? source.open(value[0], reader) : undefined,
           ),
     readUncached: (row, args) => source.computeUncached(row, args),
   };

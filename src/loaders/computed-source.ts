@@ -1,4 +1,4 @@
-import type { Model } from '../cache/catalog';
+import type { Classes, Model } from '../cache/catalog';
 import { digest } from '../cache/digest';
 import { Basis, type Entry } from '../cache/entry';
 import { misuse } from '../cache/errors';
@@ -10,7 +10,7 @@ import { definedReads, toError } from './define';
 import { toLoader, type EntityLoaders } from './entity-loaders';
 import type { Keyspaces } from './keyspaces';
 import type { ComputedLoaders } from './types';
-import { decodeValue, encodeValue, isEncodedValue } from './value-codec';
+import { decodeValue, encodeKey, encodeValue, holdsInstances, isEncodedValue } from './value-codec';
 
 export type Compute<Parent, Args, Result> = (
   parent: Parent,
@@ -82,7 +82,7 @@ export class ComputedSource implements Source<ComputedValue> {
   }
 
   keyOf(parentKey: string, args: unknown): string {
-    return this.field.hasArguments ? encodeValue([parentKey, args], true) : parentKey;
+    return this.field.hasArguments ? encodeKey([parentKey, args]) : parentKey;
   }
 
   canonical(key: unknown): string {
@@ -95,7 +95,7 @@ export class ComputedSource implements Source<ComputedValue> {
 
   /** A copy from Redis counts only if everything that it cites still gives the same hash. */
   revive(json: unknown): MaybePromise<Loaded<ComputedValue> | undefined> {
-    if (!isComputedValue(json)) return undefined;
+    if (!isComputedValue(json, this.keyspaces.catalog.classes)) return undefined;
     const reader = this.newReader();
     const checks = mapAll(json[1], ([keyspace, key, hash, ttl, nullTtl]) => {
       const loader = this.keyspaces.named(keyspace);
@@ -109,14 +109,34 @@ export class ComputedSource implements Source<ComputedValue> {
     );
   }
 
+  /** The reader's own copy of a result. */
+  open(text: string, reader: Reader): unknown {
+    // An entity's getters are the app's code, and may answer each viewer differently: no response may be kept.
+    if (reader.basis && holdsInstances(text)) reader.basis.add(undefined, 0);
+    return decodeValue(text, this.keyspaces.catalog.classes);
+  }
+
   /** For a parent that is not in the database, such as one that a mutation has just deleted. Nothing is stored. */
   async computeUncached(parent: unknown, args: unknown): Promise<unknown> {
-    const load = this.loadersFor(() => this.newReader());
-    return decodeValue(encodeValue(await this.field.compute(parent as never, args as never, load)));
+    const reader = this.newReader();
+    return this.open(await this.run(parent, args, () => reader), reader);
+  }
+
+  private async run(parent: unknown, args: unknown, readerOf: () => Reader): Promise<string> {
+    const naming = new Set<unknown>();
+    const result = await this.field.compute(
+      parent as never,
+      args as never,
+      this.loadersFor(readerOf, naming),
+    );
+    if (naming.size > 0) {
+      throw misuse(`${this.field.id} must await load.dependOn before its query, or it could miss a write.`);
+    }
+    return encodeValue(result, this.keyspaces.catalog.classes);
   }
 
   private async compute(key: string): Promise<Loaded<ComputedValue>> {
-    const { id, compute, parent, hasArguments, hasOwnTtl } = this.field;
+    const { id, parent, hasArguments, hasOwnTtl } = this.field;
     const [parentKey, args] = hasArguments ? (decodeValue(key) as [string, unknown]) : [key, {}];
     const reader = this.newReader();
     // The parent comes from the cache, never from the caller, whose copy may be edited for one viewer.
@@ -124,8 +144,7 @@ export class ComputedSource implements Source<ComputedValue> {
     let text = '';
     if (row !== null) {
       let dependent = false;
-      const load = this.loadersFor(() => ((dependent = true), reader));
-      text = encodeValue(await compute((row && (await parent.hydrate(row))) as never, args as never, load));
+      text = await this.run(row && (await parent.hydrate(row)), args, () => ((dependent = true), reader));
       if (!dependent && !hasOwnTtl) {
         throw misuse(
           `${id} loaded nothing, so no write would ever refresh it. Call load.dependOn, or give it a ttl.`,
@@ -139,7 +158,8 @@ export class ComputedSource implements Source<ComputedValue> {
     return new CitingReader(undefined, this.keyspaces.environment.runtime.now());
   }
 
-  private loadersFor(readerOf: () => Reader): ComputedLoaders {
+  /** `naming` holds the calls of `dependOn` that are under way. */
+  private loadersFor(readerOf: () => Reader, naming: Set<unknown>): ComputedLoaders {
     const { keyspaces } = this;
     const entities = this.loaders.bind(readerOf, (model) => {
       if (!model.visible) return this.rowPolicy;
@@ -157,7 +177,9 @@ export class ComputedSource implements Source<ComputedValue> {
             `dependOn(${model.name}, '${column}', ${value}) names no rows. Depend on the whole table.`,
           );
         }
-        await marks.load(value, this.markPolicy, readerOf());
+        const mark = Promise.resolve(marks.load(value, this.markPolicy, readerOf()));
+        naming.add(mark);
+        await mark.finally(() => naming.delete(mark));
       },
       defined: (loader) => {
         const read = definedReads.get(loader);
@@ -168,8 +190,12 @@ export class ComputedSource implements Source<ComputedValue> {
   }
 }
 
-function isComputedValue(json: unknown): json is ComputedValue {
-  if (!Array.isArray(json) || !(json[0] === '' || isEncodedValue(json[0])) || !Array.isArray(json[1]))
+function isComputedValue(json: unknown, classes: Classes | undefined): json is ComputedValue {
+  if (
+    !Array.isArray(json) ||
+    !(json[0] === '' || isEncodedValue(json[0], classes)) ||
+    !Array.isArray(json[1])
+  )
     return false;
   return json[1].every(
     (citation) =>

@@ -10,7 +10,7 @@ import { Reader } from '../cache/reader';
 import { toLoader, type Read } from './entity-loaders';
 import type { Keyspaces } from './keyspaces';
 import type { BatchFunction, DefinedLoader } from './types';
-import { decodeValue, encodeValue, isEncodedValue } from './value-codec';
+import { decodeValue, encodeKey, encodeValue, isEncodedValue } from './value-codec';
 
 const NAME = /^[\w-]{1,100}$/;
 
@@ -24,8 +24,10 @@ export function define<K, V>(
   options: PolicyOptions = {},
 ): DefinedLoader<K, V> {
   const { environment } = keyspaces;
-  if (!NAME.test(name))
+  if (typeof name !== 'string' || !NAME.test(name))
     throw misuse(`A loader's name is 1 to 100 letters, digits, _ and -, not ${JSON.stringify(name)}.`);
+  if (typeof batch !== 'function')
+    throw misuse(`The loader ${name} needs a batch function, before its policy.`);
   if (keyspaces.named(name)) throw misuse(`A loader named ${name} is already defined.`);
   const policy = resolvePolicy(options, keyspaces.defaults);
   const source = definedSource(name, batch);
@@ -34,7 +36,7 @@ export function define<K, V>(
     name,
     ...toLoader(readWith<K, V>(loader, policy), () => new Reader(undefined, environment.runtime.now())),
     async invalidate(...keys) {
-      const names = keys.map((key) => keyName(source.space, encodeValue(key, true)));
+      const names = keys.map((key) => keyName(source.space, encodeKey(key)));
       await environment.gate.announce({ keys: names, resets: names.length > 0 ? [] : [source.space.table] });
     },
   };
@@ -54,7 +56,7 @@ function definedSource<K, V>(name: string, batch: BatchFunction<K, V>): Source<s
     kind: 'defined',
     // A deploy that changes the function does not serve what the old one returned.
     space: { table: `@${name}`, column: 'key', view: 'rows', shape: digest(batch.toString()) },
-    canonical: (key) => encodeValue(key, true),
+    canonical: encodeKey,
     revive: (json) => (json === null || isEncodedValue(json) ? { value: json } : undefined),
     async load(encoded) {
       const keys = encoded.map((text) => decodeValue(text) as K);

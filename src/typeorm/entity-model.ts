@@ -41,6 +41,9 @@ export class EntityModel implements Model {
     this.visible = options.visible;
     this.hydrator = new Hydrator(queries.layout);
     this.whole = new TableKey(queries, { id: `${this.name}.*`, order: () => this.primary });
+    for (const { isSelect, propertyPath } of metadata.columns) {
+      if (!isSelect) this.unusable.set(propertyPath, 'it has `select: false`, so cached rows lack it');
+    }
     const extra = options.keys ?? [];
     for (const column of columns)
       this.addKey(column, column.isPrimary || extra.includes(column.propertyPath));

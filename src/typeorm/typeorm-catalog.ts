@@ -1,10 +1,11 @@
 import type { DataSource, EntityMetadata, EntityTarget, ObjectLiteral } from 'typeorm';
 import type { ColumnMetadata } from 'typeorm/metadata/ColumnMetadata';
 import type { RelationMetadata } from 'typeorm/metadata/RelationMetadata';
-import type { Catalog, Relation } from '../cache/catalog';
+import type { Catalog, Classes, Relation } from '../cache/catalog';
 import { misuse, Problems } from '../cache/errors';
-import { checkEntity } from './check-entity';
+import { checkEntity, checkOptions } from './check-entity';
 import type { Need } from './ensure-capture';
+import { entityClasses } from './entity-classes';
 import { EntityModel, type Neighbours } from './entity-model';
 import type { EntityOptions } from './entity-options';
 import { primaryPool, type Postgres } from './postgres';
@@ -17,6 +18,7 @@ import { TableQueries } from './table-queries';
 export class TypeormCatalog implements Catalog, Neighbours {
   readonly models: EntityModel[] = [];
   readonly keys: TableKey[] = [];
+  classes: Classes | undefined;
   private readonly listed = new Map<EntityMetadata, EntityOptions<never>>();
   private readonly byTarget = new Map<unknown, EntityModel>();
   private readonly linkKeys = new Map<ColumnMetadata, TableKey>();
@@ -32,7 +34,9 @@ export class TypeormCatalog implements Catalog, Neighbours {
     const problems = new Problems();
     for (const options of entities) {
       const target = options.entity as EntityTarget<ObjectLiteral>;
-      if (!dataSource.hasMetadata(target))
+      if (!target)
+        problems.add(String(target), 'an entity is missing from the list, as after a circular import.');
+      else if (!dataSource.hasMetadata(target))
         problems.add(nameOf(target), "it is not one of the DataSource's entities.");
       else if (listed.has(dataSource.getMetadata(target)))
         problems.add(nameOf(target), 'it is listed twice.');
@@ -42,6 +46,7 @@ export class TypeormCatalog implements Catalog, Neighbours {
     for (const [metadata, options] of listed) {
       const facts = await readFacts(this.postgres, metadata);
       problems.attempt(metadata.name, () => {
+        checkOptions(options);
         const omit = new Set(options.omit);
         checkTable(metadata, facts);
         checkEntity(metadata, omit);
@@ -58,6 +63,7 @@ export class TypeormCatalog implements Catalog, Neighbours {
       );
     }
     problems.throwIfAny('These entities cannot be cached:');
+    this.classes = entityClasses(dataSource, this.models);
   }
 
   /** What the triggers must capture. Subclasses share a table, and so a need. */
@@ -122,6 +128,10 @@ export class TypeormCatalog implements Catalog, Neighbours {
 
   private addModel(model: EntityModel, options: EntityOptions<never>): void {
     if (this.byTarget.has(model.name)) throw misuse('another cached entity has the same name.');
+    for (const type of model.typeNames) {
+      const other = this.models.find(({ typeNames }) => typeNames.includes(type));
+      if (other) throw misuse(`the type ${type} already shows ${other.name}, and a type shows one entity.`);
+    }
     this.models.push(model);
     this.keys.push(model.whole, ...new Set(model.keys.values()));
     for (const target of [options.entity, model.metadata.target, model.name])

@@ -36,6 +36,9 @@ export function typeormSource<const Entities extends readonly unknown[]>(
     );
   }
   if (capture !== 'install' && capture !== 'verify') throw misuse("capture must be 'install' or 'verify'.");
+  if (pollConnection !== 'own' && pollConnection !== 'pooled')
+    throw misuse("pollConnection must be 'own' or 'pooled'.");
+  if (!Array.isArray(options.entities)) throw misuse('entities must be a list, such as [Shop, Review].');
   const entities = (options.entities as readonly unknown[]).map(
     (item) =>
       (item && typeof item === 'object' && 'entity' in item
