@@ -54,7 +54,13 @@ export class Shelf<V> {
     // Drawn from the key and the version, so that every process lets the same copy lapse at the same time.
     const jitter = 1 - (JITTER * hashText(flight.key, version | 0)) / 2 ** 32;
     const entry = new Entry(value, this.runtime.now() - age, version, jitter, flight.epoch, basis);
-    if (!flight.detached && (!basis || basis.isLive())) {
+    if (flight.detached || (basis && !basis.isLive())) return entry;
+    const held = basis ? undefined : this.near.peek(flight.key);
+    if (held?.slot && JSON.stringify(held.value) === JSON.stringify(value)) {
+      // A reload that finds no change must not kill what was derived from the entry: LOGICAL may be serving that.
+      entry.slot = held.slot;
+      entry.slot.item = entry;
+    } else {
       entry.slot = this.near.set(flight.key, entry, ENTRY_BYTES + weigh(value) + (basis?.bytes ?? 0));
     }
     return entry;

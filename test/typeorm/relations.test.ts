@@ -9,14 +9,16 @@ class SnakeCase extends orm.DefaultNamingStrategy {
   override joinColumnName = (relation, referenced) => `${relation}_${referenced}`;
 }
 
-@Entity("Staff 'r' us")
+@Entity('Staff 100%')
 class PersonRow {
   @PrimaryColumn('uuid') id;
   @Column('text', { unique: true }) loginName;
   @orm.ManyToOne(() => PersonRow, (person) => person.reports) boss;
   @orm.OneToMany(() => PersonRow, (person) => person.boss) reports;
   @orm.OneToOne(() => Desk, (desk) => desk.owner) desk;
-  @orm.ManyToMany(() => Skill, (skill) => skill.people) @orm.JoinTable({ name: 'knows' }) skills;
+  @orm.ManyToMany(() => Skill, (skill) => skill.people)
+  @orm.JoinTable({ name: 'knows', joinColumn: { name: 'personRowId' } })
+  skills;
 }
 
 @Entity({ schema: 'Other Schema' })
@@ -74,7 +76,7 @@ const typeDefs = /* GraphQL */ `
   }
 `;
 const uuid = (n) => `abcdef00-0000-0000-0000-${String(n).padStart(12, '0')}`;
-const PEOPLE = `hr."app_Staff 'r' us"`;
+const PEOPLE = `hr."app_Staff 100%"`;
 const DESKS = '"Other Schema".app_desk';
 const logins = (people) => people.map((person) => person.loginName);
 
