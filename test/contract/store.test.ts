@@ -198,7 +198,10 @@ async function transcript(subject: Subject, seed: number): Promise<unknown[]> {
     return store.fill(log, locks, locks.stamp, fills);
   };
   const calls = [
-    ...[claim, claim, fill, fill],
+    claim,
+    claim,
+    fill,
+    fill,
     () => store.mget(log, space(), keys()),
     () => store.peekLock(log, space(), '1'),
     () => store.renew(log, random.pick(held), LONG),

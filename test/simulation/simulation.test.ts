@@ -28,8 +28,15 @@ describe('the simulation', () => {
     const expected = [
       ...FAULT_NAMES,
       ...answers.map((origin) => `answer: ${origin}`),
-      ...['redis-up', 'database-up', 'reset', 'filter-failed', 'audit', 'load of several keys'],
-      ...['filter outgrown', 'failure: SOURCE_UNAVAILABLE', 'failure: CACHE_OVERLOADED'],
+      'redis-up',
+      'database-up',
+      'reset',
+      'filter-failed',
+      'audit',
+      'load of several keys',
+      'filter outgrown',
+      'failure: SOURCE_UNAVAILABLE',
+      'failure: CACHE_OVERLOADED',
     ];
     expect(expected.filter((what) => !seen.has(what))).toEqual([]);
   });
