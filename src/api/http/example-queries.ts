@@ -2,7 +2,10 @@
 export function exampleQueries(id: (type: string, row: number) => string): string[] {
   const shop = (row: number) => JSON.stringify(id('Shop', row));
   return [
-    `# Press the play button. The first run reads the database; later runs do not.
+    `# Press the play button. The first run
+# reads the database; later runs do not.
+# In embedded mode, scroll down the result
+# to see where each row came from.
 query ShopPage {
   shop(id: ${shop(1)}) {
     id

@@ -36,10 +36,14 @@ function stretches(points, field, xOf, heightOf) {
 }
 
 function paths(runs, tone, filled) {
-  // `h0` makes a lone point a dot.
-  const line = runs.map((run) => `M${run.join('L')}h0`).join('');
+  const line = runs.map((run) => `M${run.join('L')}`).join('');
+  const dots = runs.map((run) => (run.length === 1 ? `M${run[0]}h0` : '')).join('');
   const area = runs.map((run) => `M${run[0][0]},100L${run.join('L')}V100Z`).join('');
-  return [filled && h(`path.area.${tone}`, { d: area }), h(`path.line.${tone}`, { d: line })];
+  return [
+    h(`path.area.${tone}`, { d: filled ? area : '' }),
+    h(`path.line.${tone}`, { d: line }),
+    h(`path.line.dots.${tone}`, { d: dots }),
+  ];
 }
 
 /** `pointer` is how far across a plot the pointer is, from 0 to 1: all four then show that second. */

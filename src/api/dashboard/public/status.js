@@ -41,7 +41,7 @@ export function health({ near, loads, log, consistency, keyspaces }) {
       'Consistency',
       percent(ratio),
       ratio === null
-        ? 'Set CACHE_SAMPLE to measure it'
+        ? 'No hit compared yet; see CACHE_SAMPLE'
         : `${count(differed)} of ${count(matched + differed)} compared hits differed`,
       { tone: differed > 0 ? 'bad' : 'near' },
     ),
