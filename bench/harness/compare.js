@@ -98,6 +98,11 @@ export async function compare(lab, workload, servers, flags) {
     servers.filter(({ role }) => role !== 'limit'),
     ids,
   );
+  // A few hundred writes would leave their code unoptimised. This waits for the check, since it makes the data differ.
+  for (const server of writes ? servers : []) {
+    await send(server, { request: updateShop, ids: everyShop, seconds: 2 * WARM_SECONDS });
+    await send(server, { ids: everyShop, inOrder: true, seconds: LONGEST_PASS_SECONDS });
+  }
   const results = await alternate(servers, flags.rounds, measure);
   progress(
     `${workload.name}: ${results.map(({ name, rps }) => `${name} ${number(rps.median)}/s`).join(', ')}`,
