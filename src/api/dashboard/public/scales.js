@@ -11,9 +11,9 @@ export function linear(highest) {
 /** For latency: a hit and a miss are a hundred times apart, and both must show. */
 export function logarithmic(highestMs) {
   const decades = (ms) => Math.max(0, Math.log10(ms / SHORTEST_MS));
-  const half = Math.max(1, Math.ceil(decades(highestMs) / 2));
+  const span = Math.max(2, Math.ceil(decades(highestMs)));
   return {
-    ticks: [2 * half, half, 0].map((exponent) => SHORTEST_MS * 10 ** exponent),
-    heightOf: (ms) => decades(ms) / (2 * half),
+    ticks: [span, span / 2, 0].map((exponent) => SHORTEST_MS * 10 ** exponent),
+    heightOf: (ms) => decades(ms) / span,
   };
 }
