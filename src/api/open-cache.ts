@@ -37,6 +37,7 @@ export async function openCache(
     }),
     redis: redis.client,
     defaults: settings.CACHE_TTL ? { ttl: settings.CACHE_TTL } : {},
+    window: settings.CACHE_WINDOW_MS,
     memory: settings.CACHE_MEMORY_MB * 2 ** 20,
     ids,
     admit: rateLimits?.admit,

@@ -72,6 +72,7 @@ const fields = z.object({
   CACHE_TTL: seconds(0.001, 1e9).optional(),
   CACHE_MODE: oneOf('on', 'shadow', 'off').default('on'),
   CACHE_SAMPLE: share(0, 1).default(0),
+  CACHE_WINDOW_MS: wholeNumber(0, 60_000).default(20),
   CACHE_MEMORY_MB: wholeNumber(1, 65_536).default(64),
 
   JWT_SECRET: z.string().optional(),

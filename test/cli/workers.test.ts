@@ -20,13 +20,22 @@ function isRunning(pid) {
 }
 
 describe('serve --workers', () => {
-  it('migrates in the primary, shares one private Redis, and leaves no worker after a kill -9', async () => {
+  it('migrates once, shares a port and a private Redis, and leaves no worker after a kill -9', async () => {
     const api = await startWorkers({ DATABASE_URL: (await createDatabase()).url, REDIS_URL: undefined });
     expect(new Set(api.logged('migrated').map(({ pid }) => pid))).toEqual(new Set([api.pid]));
     const [first, second] = api.logged('listening');
     expect(second).toMatchObject({ url: first.url, redis: first.redis });
     expect(first.redis).toMatch(/^Redis at \//);
     expect(await api.data('{ shopTypes { id } }')).toEqual({ shopTypes: [] });
+
+    const scrape = async () => {
+      const response = await fetch(`${api.url}/metrics`, {
+        headers: { authorization: `Bearer ${adminToken}` },
+      });
+      return /worker="(\d)"/.exec(await response.text())[1];
+    };
+    const scraped = new Set();
+    await until(async () => scraped.add(await scrape()).size === 2);
 
     const port = new URL(api.url).port;
     const rival = runCli(['serve', '--workers', '2'], {
@@ -43,7 +52,7 @@ describe('serve --workers', () => {
 
   it('finishes the running requests of every worker on SIGTERM', async () => {
     const database = await seededDatabase({ shops: 10 });
-    const api = await startWorkers({ DATABASE_URL: database.url });
+    const api = await startWorkers({ DATABASE_URL: database.url, CACHE_WINDOW_MS: '300' });
     const blocker = await database.pool.connect();
     onCleanup(() => blocker.release());
     await blocker.query('BEGIN; SELECT FROM shops WHERE id = 1 FOR UPDATE');
@@ -54,9 +63,12 @@ describe('serve --workers', () => {
     await until(async () => (await database.query(blocked)).length === 4);
     api.signal('SIGTERM');
     await until(() => api.logged('stopping').length === 2);
+    const releasedAt = performance.now();
     await blocker.query('COMMIT');
 
     expect(await Promise.all(running)).toEqual(Array(4).fill({ updateShop: { name: 'Drained' } }));
+    // A mutation's last step is to wait out the window, and stopping does not cut that short.
+    expect(performance.now() - releasedAt).toBeGreaterThan(300);
     expect(await api.exited).toBe(0);
     expect(api.workers().filter(isRunning)).toEqual([]);
   });

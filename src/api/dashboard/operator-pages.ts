@@ -25,13 +25,16 @@ export function operatorPages(services: Services, authenticate: Authenticate, re
   const identity = { id: randomUUID(), host: hostname(), pid: process.pid, worker };
 
   // Workers share a port, so without the label each scrape would seem to reset the counters of the last.
-  const metrics: Page = async (_req, res) =>
+  const metrics: Page = async (_req, res) => {
+    // A scraper that kept its connection would never reach the other workers.
+    if (worker) res.setHeader('connection', 'close');
     send(
       res,
       200,
       'text/plain; version=0.0.4',
       await cache.metrics(worker ? { worker: String(worker) } : {}),
     );
+  };
 
   /** A page that names this process gets only the points that it lacks. */
   const data: Page = (req, res) => {

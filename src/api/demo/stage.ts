@@ -13,6 +13,7 @@ import { createLog } from '../log';
 import { openCache, type Services } from '../open-cache';
 import type { Resources } from '../resources';
 import { readSettings, type Settings } from '../settings';
+import { WINDOW_MS } from './outside-writer';
 import { SqlMeter } from './sql-meter';
 
 /** Short, so that entries lapse while a scene plays. */
@@ -36,6 +37,7 @@ export async function openStage(resources: Resources): Promise<Stage> {
     DATA_DIR: folder,
     PORT: '0',
     CACHE_TTL: String(TTL_SECONDS),
+    CACHE_WINDOW_MS: String(WINDOW_MS),
     RATE_LIMIT: 'off',
     LOG_LEVEL: 'error',
   });
