@@ -1,9 +1,10 @@
 import { computed } from '../../src';
 import { Author, blogDatabase, Post } from '../fixtures/blog';
+import { jumpingClock } from '../fixtures/clock';
 import { gate } from '../support';
-import { ids, movableClock, openApp, writeOutside } from '../typeorm/app';
+import { ids, openApp, writeOutside } from '../typeorm/app';
 
-const { runtime, advance } = movableClock();
+const { runtime, jump } = jumpingClock();
 let database,
   apps,
   alone,
@@ -87,7 +88,7 @@ test.each(['with', 'without'])(
     const { a, b, calls } = serve(compute, { sdl: ': Int @cache(strategy: LOGICAL, ttl: 100)', on });
     await a();
     await idle();
-    advance(101);
+    jump(101);
     expect(await a()).toBe(3);
     await reached;
     expect([await a(), await b()]).toEqual([3, 3]);
@@ -172,7 +173,7 @@ test('a result with no dependency is an error, unless it has a ttl, which then e
   await expect(serve(() => 1).a()).rejects.toThrow('Call load.dependOn, or give it a ttl');
   const { a, b, calls } = serve(() => null, { sdl: ': Int @cache(ttl: 100)' });
   expect([await a(), await b(), calls.mock.calls.length]).toEqual([null, null, 1]);
-  advance(101);
+  jump(101);
   expect([await b(), await a(), calls.mock.calls.length]).toEqual([null, null, 2]);
 });
 

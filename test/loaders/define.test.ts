@@ -1,8 +1,9 @@
 import { blogDatabase } from '../fixtures/blog';
+import { jumpingClock } from '../fixtures/clock';
 import { gate, until } from '../support';
-import { movableClock, openApp } from '../typeorm/app';
+import { openApp } from '../typeorm/app';
 
-const { runtime, advance } = movableClock();
+const { runtime, jump } = jumpingClock();
 let apps,
   defined = 0;
 beforeAll(async () => {
@@ -39,7 +40,7 @@ test('an absent key is remembered for nullTtl, in every process', async () => {
   const { a, b, batches } = defineInBoth(() => new Map(), { nullTtl: 100 });
   expect([await a.load(1), await b.load(1), await a.load(1)]).toEqual([null, null, null]);
   expect(batches).toHaveLength(1);
-  advance(101);
+  jump(101);
   await b.load(1);
   expect(batches).toHaveLength(2);
 });
@@ -75,7 +76,7 @@ test('LOGICAL serves a lapsed value while one process refreshes it', async () =>
   const { a, b, batches } = defineInBoth(fetch, { strategy: 'LOGICAL', ttl: 100 });
   await a.load('k');
   await idle();
-  advance(101);
+  jump(101);
   expect(await a.load('k')).toBe('old');
   await until(() => batches.length === 2);
   expect([await b.load('k'), await a.load('k')]).toEqual(['old', 'old']);

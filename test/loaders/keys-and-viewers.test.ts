@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { computed } from '../../src';
 import { Author, blogDatabase, Post } from '../fixtures/blog';
+import { jumpingClock } from '../fixtures/clock';
 import { connectRedis } from '../support';
-import { databaseOf, ids, movableClock, openApp, table, writeOutside } from '../typeorm/app';
+import { databaseOf, ids, openApp, table, writeOutside } from '../typeorm/app';
 
 const entities = [Author, Post];
 let database;
@@ -157,7 +158,7 @@ describe('viewers', () => {
 
 describe('the age of an entry', () => {
   test('counts from its load, even for a process that first reads it just before it expires', async () => {
-    const { runtime, advance } = movableClock();
+    const { runtime, jump } = jumpingClock();
     const options = { runtime, prefix: 'aged', defaults: { ttl: 1000 } };
     const [a, b] = [await open(options), await open(options)];
     const selectsOf = async (app) => (
@@ -166,16 +167,16 @@ describe('the age of an entry', () => {
       app.selects()
     );
     expect(await selectsOf(a)).toHaveLength(1);
-    advance(850);
+    jump(850);
     expect(await selectsOf(b)).toHaveLength(0);
-    advance(151);
+    jump(151);
     expect(await selectsOf(b)).toHaveLength(1);
     expect(await selectsOf(a)).toHaveLength(0);
   });
 
   test('can reach 60 days, with no timer that overflows', async () => {
     const day = 86_400;
-    const { runtime, advance } = movableClock();
+    const { runtime, jump } = jumpingClock();
     const after = jest.spyOn(runtime, 'after');
     const redis = connectRedis();
     const app = await open({ runtime, redis, prefix: 'old', defaults: { ttl: 60 * day } });
@@ -184,7 +185,7 @@ describe('the age of an entry', () => {
       [53, 0],
       [8, 1],
     ]) {
-      advance(days * day);
+      jump(days * day);
       await app.load.entity(Author).load(1);
       await app.cache.idle();
       expect(app.selects()).toHaveLength(selects);

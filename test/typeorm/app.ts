@@ -3,7 +3,6 @@ import { makeExecutableSchema } from '@graphql-tools/schema';
 import { graphql } from 'graphql';
 import { DataSource, EntitySchema } from 'typeorm';
 import { cacheTypeDefs, createCache, typeormSource } from '../../src';
-import { systemRuntime } from '../../src/cache/runtime';
 import { connectRedis, createDatabase, isRowSelect, onCleanup, startProxy } from '../support';
 
 export async function connect(url, entities, orm = {}) {
@@ -68,19 +67,6 @@ export async function openApp(
     },
     /** The row SELECTs that reached the database since the last call. */
     selects: () => proxy.statements.slice(counted, (counted = proxy.statements.length)).filter(isRowSelect),
-  };
-}
-
-/** Real timers, on a clock that the test can move forward. */
-export function movableClock() {
-  let ahead = 0;
-  return {
-    runtime: {
-      ...systemRuntime,
-      now: () => systemRuntime.now() + ahead,
-      wall: () => systemRuntime.wall() + ahead,
-    },
-    advance: (seconds) => void (ahead += Math.round(seconds * 1000)),
   };
 }
 
