@@ -44,6 +44,7 @@ describe.each([
     await database.psql("UPDATE example_books SET title = 'renamed', pages = 1 WHERE id = 1");
     await until(async () => (await ask()).author.pages !== 300);
     expect(await ask()).toEqual(answer(201, 'renamed', 'book2'));
+    await until(() => app.output().match(/Summing the pages of author 1/g)?.length === 2);
     expect(await app.stop('SIGTERM')).toBe('SIGTERM');
   });
 });
