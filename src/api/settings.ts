@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { Client } from 'pg';
 import proxyAddr from 'proxy-addr';
 import { z } from 'zod';
 import { parseRedisNode } from './redis/parse-redis-node';
@@ -37,6 +38,12 @@ const listOf = <T>(allowed: string, parse: (item: string) => T) =>
     return items.some(Boolean) ? items.filter(Boolean).map(parse) : undefined;
   });
 
+/** `pg` reads forms that URL refuses, such as a user with a socket folder and no host. This connects to nothing. */
+function placeOf(connectionString: string): string {
+  const { host, port, database } = new Client({ connectionString });
+  return `${host}:${port}/${database}`;
+}
+
 function parseOrigin(text: string): string {
   if (text === '*') return text;
   const { origin, href } = new URL(text);
@@ -55,7 +62,7 @@ const fields = z.object({
   LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
 
   DATABASE_URL: parsed('a URL such as postgres://user:password@localhost:5432/shop', (text) =>
-    /^postgres(ql)?:\/\//i.test(text) ? new URL(text) : undefined,
+    /^postgres(ql)?:\/\//i.test(text) ? { href: text, place: placeOf(text) } : undefined,
   ).optional(),
   DATABASE_POOL_SIZE: wholeNumber(2, 1000).default(10),
   DATA_DIR: z

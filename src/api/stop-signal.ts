@@ -1,3 +1,13 @@
+/** Longer than requests get to finish. A silent database never confirms that its connections are closed. */
+const STOP_DEADLINE_MS = 15_000;
+
+function giveUp(): never {
+  console.error(
+    `breakwater: connections were still open ${STOP_DEADLINE_MS / 1000} s after the signal to stop`,
+  );
+  process.exit(1);
+}
+
 /** Aborts, with the reason, when the server should finish its requests and stop. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
@@ -9,5 +19,7 @@ export function stopSignal(): AbortSignal {
     const parent = process.ppid;
     setInterval(() => process.ppid !== parent && controller.abort('npm has ended'), 250).unref();
   }
+
+  controller.signal.addEventListener('abort', () => setTimeout(giveUp, STOP_DEADLINE_MS).unref());
   return controller.signal;
 }

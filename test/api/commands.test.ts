@@ -89,11 +89,13 @@ test('SIGTERM lets a running request finish, takes no new one, and exits with 0'
 test.each([
   ['cluster', startRedisCluster],
   ['sentinel', () => startRedisSentinel({ name: 'shop' })],
-])('REDIS_MODE=%s stores entries on every master', async (REDIS_MODE, start) => {
+])('REDIS_MODE=%s signs in and stores entries on every master', async (REDIS_MODE, start) => {
   const [group, database] = await Promise.all([start(), seededDatabase()]);
+  const masters = group.masters ?? [group.master];
+  for (const node of masters) await node.call('ACL', 'SETUSER', 'shop', 'on', '>p@ss', '~*', '+@all');
   const settings = {
     DATABASE_URL: database.url,
-    REDIS_URL: group.url,
+    REDIS_URL: group.url.replace('//', '//shop:p%40ss@'),
     REDIS_MODE,
     REDIS_SENTINEL_MASTER: 'shop',
   };
@@ -103,13 +105,12 @@ test.each([
     async () => {
       expect((await api.data(SHOP_IDS, { ids: range(first, 40) })).shops[0]).toEqual({ id: String(first) });
       first += 40;
-      const keys = await Promise.all(
-        (group.masters ?? [group.master]).map((node) => node.call('KEYS', '*shops*')),
-      );
+      const keys = await Promise.all(masters.map((node) => node.call('KEYS', '*shops*')));
       return keys.every((held) => held.length > 0);
     },
     { interval: 500 },
   );
+  for (const node of masters) expect(await node.call('CLIENT', 'LIST')).toContain('user=shop');
 });
 
 test('a database that is out of reach stops start-up, naming the setting and not the password', async () => {

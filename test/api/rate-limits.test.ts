@@ -61,7 +61,7 @@ describe('with small budgets on two processes', () => {
 
   const limitOf = ({ status, errors }) => (status === 429 ? errors[0].extensions.limit : status);
 
-  test('cache hits are never charged, and never touch Redis', async () => {
+  test('cache hits are never charged, here or in Redis', async () => {
     const variables = { ids: range(1, 100) };
     for (let i = 0; i < 20; i++) expect(await statusFrom(a, '192.0.2.1', variables)).toBe(200);
     for (let i = 0; i < 20; i++) expect(await statusFrom(a, '192.0.2.2', variables)).toBe(200);

@@ -46,6 +46,11 @@ test.each([
   expect(() => readSettings(environment)).not.toThrow('hunter2');
 });
 
+test('DATABASE_URL may name a socket folder', () => {
+  const settings = readSettings({ DATABASE_URL: 'postgresql://app@/shop?host=/run/postgresql&port=5433' });
+  expect(settings.DATABASE_URL.place).toBe('/run/postgresql:5433/shop');
+});
+
 test('every bad setting is reported at once', () => {
   expect(() => readSettings({ PORT: 'x', LOG_LEVEL: 'loud' })).toThrow(/PORT.*\nLOG_LEVEL/);
 });

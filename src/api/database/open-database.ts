@@ -18,9 +18,7 @@ export async function openDatabase(settings: Settings, resources: Resources): Pr
   const extra = url
     ? { connectionString: url.href, max: settings.DATABASE_POOL_SIZE, connectionTimeoutMillis: 10_000 }
     : await openEmbedded(settings.DATA_DIR, resources);
-  const description = url
-    ? `PostgreSQL at ${url.host}${url.pathname}`
-    : `embedded PGlite in ${settings.DATA_DIR}`;
+  const description = url ? `PostgreSQL at ${url.place}` : `embedded PGlite in ${settings.DATA_DIR}`;
 
   const dataSource = new DataSource({
     type: 'postgres',
