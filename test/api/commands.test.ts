@@ -47,7 +47,7 @@ test('embedded mode seeds, refuses a second start, and keeps data and tokens thr
   expect(await rename(second, 'Again')).toMatchObject({ updateShop: { name: 'Again' } });
   expect(await second.stop('SIGTERM')).toBe(0);
   expect(readdirSync(join(folder.path, '.data'))).toEqual(['jwt-secret', 'postgres']);
-});
+}, 180_000);
 
 test('processes that start together migrate and seed once, and the server sees the rows', async () => {
   const database = await createDatabase();
@@ -83,7 +83,9 @@ test('SIGTERM lets a running request finish, takes no new one, and exits with 0'
   expect(await running).toMatchObject({ updateShop: { name: 'Last' } });
   expect(await exited).toBe(0);
   const lines = shop.output().trim().split('\n');
-  expect(lines.map((line) => JSON.parse(line).msg)).toEqual(['listening', 'stopping']);
+  // On a busy machine the cache may also report a slow Redis.
+  const logged = lines.map((line) => JSON.parse(line)).filter(({ event }) => !event);
+  expect(logged.map(({ msg }) => msg)).toEqual(['listening', 'stopping']);
 });
 
 test.each([

@@ -20,7 +20,8 @@ query ShopPage {
   }
 }
 `,
-    `# The last id does not exist. The Bloom filter knows, so the database is not asked.
+    `# The last id does not exist. The Bloom
+# filter knows, so the database is not asked.
 query ManyShops {
   shops(ids: [${shop(3)}, ${shop(1)}, ${shop(999_999_999)}]) {
     id
@@ -29,7 +30,7 @@ query ManyShops {
   }
 }
 `,
-    `# Pass an endCursor as \`after\` to get the next page.
+    `# Pass an endCursor as \`after\` for more.
 query Browse {
   shopTypes {
     name
@@ -40,8 +41,10 @@ query Browse {
   }
 }
 `,
-    `# Put an admin token in the Headers tab below: { "Authorization": "Bearer <token>" }
-# Then run ShopPage again: it shows the new name, though no code invalidates anything.
+    `# Put an admin token in the Headers tab:
+# { "Authorization": "Bearer <token>" }
+# Then run ShopPage again: it shows the new
+# name, though no code invalidates anything.
 mutation Rename {
   updateShop(id: ${shop(1)}, input: { name: "A new name" }) {
     name
