@@ -63,7 +63,8 @@ export class Follower implements Gate {
       if (this.background.closed) throw new CacheError('CACHE_CLOSED', 'The cache has been closed');
       this.poll();
       if (lenient && this.inDoubt) return false;
-      if (this.runtime.now() >= deadline) {
+      // With no doubt, the time went on a stall of our own, and the poll that is under way will do.
+      if (this.inDoubt && this.runtime.now() >= deadline) {
         throw new CacheError('SOURCE_UNAVAILABLE', `The database did not answer within ${MAX_WAIT_MS} ms`);
       }
       await this.nextTurn();
