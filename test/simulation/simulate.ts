@@ -78,10 +78,8 @@ export interface Outcome {
 
 /** Runs one schedule. The same seed always gives the same run, which `trace` is told line by line. */
 export async function simulate(seed: number, trace?: (line: string) => void): Promise<Outcome> {
-  const world: World = new World(
-    seed,
-    trace && ((line) => trace(`${world.scheduler.now.toFixed(2).padStart(9)} ${line}`)),
-  );
+  const world = new World(seed);
+  world.note = trace && ((line) => trace(`${world.scheduler.now.toFixed(2).padStart(9)} ${line}`));
   const workload = new Workload(world);
   let ended = false;
   const script = async () => {

@@ -27,15 +27,13 @@ export class World {
   /** The end of the last pause, slow load or database fault: until then a slow answer is not the fault of Redis. */
   sluggishUntil = 0;
   violation: string | undefined;
+  /** Given each thing that happens, when a seed is replayed. */
+  note: ((line: string) => void) | undefined;
   private births = 0;
 
-  constructor(
-    seed: number,
-    /** Given each thing that happens, when a seed is replayed. */
-    public note?: (line: string) => void,
-  ) {
+  constructor(seed: number, settings?: Partial<Plan>) {
     this.random = new Random(seed);
-    this.plan = drawPlan(this.random);
+    this.plan = { ...drawPlan(this.random), ...settings };
     this.nodes = Array.from({ length: this.plan.nodes }, () => new RedisNode(() => this.scheduler.now));
   }
 
