@@ -1,4 +1,4 @@
-import { FLAWLESS, isRowSelect, pastWindow, race, startFleet } from '../support';
+import { FLAWLESS, isRowSelect, pastWindow, race, seededDatabase, startFleet } from '../support';
 
 let fleet;
 beforeAll(async () => {
@@ -14,14 +14,10 @@ test('writers racing readers on three processes, with slow database replies, cau
   expect(outcome).toEqual(FLAWLESS);
 });
 
-test('the race does find stale reads when writes are hidden from the log', async () => {
-  const { database, apis } = await startFleet(1);
-  const { stale } = await race({ database, apis }, async (keepRacing) => {
-    await database.query('ALTER TABLE shops DISABLE TRIGGER USER; ALTER TABLE vouchers DISABLE TRIGGER USER');
-    await keepRacing();
-  });
+test('the race does find stale reads when its direct writes go to another database', async () => {
+  const { stale } = await race({ apis: fleet.apis, database: await seededDatabase() }, async () => {});
 
-  for (const kind of [/^shop/, /^vouchers/, /^the newest/]) {
+  for (const kind of [/^shop/, /^vouchers/, /^user/, /^the newest/]) {
     expect(stale).toContainEqual(expect.stringMatching(kind));
   }
 });
