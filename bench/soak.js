@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { command, positive } from './harness/flags.js';
 import { ask } from './harness/http.js';
 import { inLab, sql } from './harness/lab.js';
-import { number, progress, saveResults, section } from './harness/report.js';
+import { number, progress, resultsOf, saveResults, section } from './harness/report.js';
 import { steadily } from './harness/steadily.js';
 import { fill, updateShop, zipf } from './harness/traffic.js';
 import { shopServers } from './servers.js';
@@ -65,7 +65,12 @@ await inLab(async (lab) => {
     Promise.all(
       [updateShop, WORKLOADS.page.request].map((request) => ask(server, fill(request, server, ids, n))),
     );
-  const samples = await steadily(flags.rate, writeAndRead, () => sample(server.database));
+  let samples = [];
+  // A failed request fails the run, but the samples are still worth printing.
+  await resultsOf('The traffic', () =>
+    steadily(flags.rate, writeAndRead, async () => (samples = await sample(server.database))),
+  );
+  if (samples.length === 0) return;
 
   const trends = Object.keys(samples[0]).flatMap((table) =>
     Object.keys(SLACK).map((measure) => trend(samples, table, measure)),

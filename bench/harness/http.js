@@ -7,11 +7,14 @@ const agent = new Agent({ keepAlive: true, timeout: 2000 });
 /** node:http rather than fetch, which would take several times the CPU from the machine under test. */
 export function send(options, body) {
   return new Promise((resolve, reject) => {
-    request({ agent, ...options }, (res) =>
+    const req = request({ agent, ...options }, (res) =>
       text(res).then((body) => resolve({ status: res.statusCode, body }), reject),
-    )
-      .on('error', reject)
-      .end(body);
+    );
+    // A server may close an idle connection just as it is used again. Every request here is safe to repeat.
+    req.on('error', (error) =>
+      req.reusedSocket && error.code === 'ECONNRESET' ? resolve(send(options, body)) : reject(error),
+    );
+    req.end(body);
   });
 }
 
