@@ -13,7 +13,6 @@ const SHOPS = 5000;
 const SAMPLES = 120;
 // Steady growth makes the last third's peak 1.5 times the middle third's.
 const BOUNDED_GROWTH = 1.2;
-const SLACK = { rows: 100, bytes: 64 * 1024 };
 
 const flags = command('bench:soak')
   .option(
@@ -25,6 +24,9 @@ const flags = command('bench:soak')
   .option('--rate <n>', 'writes a second, and as many reads', positive, 100)
   .parse()
   .opts();
+
+// The log is trimmed once a second, so a sample may hold a second's writes more or less.
+const SLACK = { rows: flags.rate, bytes: 64 * 1024 };
 
 async function sizes(database) {
   const tables = await sql(
