@@ -168,6 +168,8 @@ export class Follower implements Gate {
         type: 'database-down',
         message: `The database is out of reach: ${describe(error)}`,
       });
+      // One failure may be only a dropped connection, which is no reason to serve old answers.
+      return this.runtime.defer(() => this.poll());
     }
     this.inDoubt = true;
     this.resting = true;

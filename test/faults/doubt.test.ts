@@ -17,3 +17,19 @@ test('with the database gone, LOGICAL serves a lapsed row but not a lapsed "no s
   expect(await nameOf(1)).toBe('item 1');
   await expect(nameOf(2)).rejects.toMatchObject({ code: 'SOURCE_UNAVAILABLE' });
 });
+
+test('a poll connection that is dropped in the middle of a poll costs LOGICAL no freshness', async () => {
+  const { database, proxy, open } = await itemTable();
+  const { nameOf } = await open({ defaults: { strategy: 'LOGICAL' } });
+  await nameOf(1);
+
+  const isPoll = (sql) => sql.includes('breakwater.sequence');
+  const release = proxy.hold(isPoll);
+  await database.query("UPDATE items SET name = 'renamed' WHERE id = 1");
+  await pastWindow();
+  const answer = nameOf(1);
+  expect(proxy.drop(isPoll)).toBe(1);
+  release();
+
+  expect(await answer).toBe('renamed');
+});
