@@ -19,7 +19,8 @@ async function play(schedule: (world: World, first: Process, second: Process) =>
     await world.scheduler.sleep(50);
     await schedule(world, world.processes[0]!, world.processes[1]!);
   };
-  const played = script().finally(() => world.scheduler.stop());
+  const played = script().then(() => world.scheduler.stop());
+  world.watch(played);
   await world.scheduler.run();
   expect(world.violation).toBeUndefined();
   await played;
