@@ -155,7 +155,7 @@ export class CacheLoader<V> implements Watcher {
     reader: Reader,
   ): Origin | undefined {
     const verdict = judge(entry, policy, reader.startedAt);
-    if (verdict === 'fresh') return entry.value === null && this.source.kind !== 'list' ? 'sentinel' : tier;
+    if (verdict === 'fresh') return entry.value === null ? 'sentinel' : tier;
     if (verdict === 'expired') return undefined;
     this.refresh(key, entry, policy);
     return 'lapsed';

@@ -82,14 +82,15 @@ export class TableKey implements Key {
       cap,
       order,
       canonical: (value) => this.canonical(value),
-      revive: (json) => (json === null || isList(json) ? { value: json } : undefined),
+      revive: (json) => (isList(json) ? { value: json } : undefined),
       page: (key, after, limit) => queries.page(query, key, after, limit),
       load: async (keys) => {
         const lists = new Map(keys.map((key): [string | null, Row[]] => [key, []]));
         for (const row of await queries.lists(query, [...new Set(keys)], cap + 1)) {
           lists.get(this.ofRow(row))?.push(row);
         }
-        return keys.map((key) => lists.get(key)).map((rows) => ({ value: rows?.length ? rows : null }));
+        // An empty list is a value, not a sentinel: it hangs on a real parent, and must last as long as a full one.
+        return keys.map((key) => ({ value: lists.get(key) ?? [] }));
       },
     };
   }

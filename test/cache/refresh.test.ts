@@ -64,6 +64,16 @@ describe('a lapsed key', () => {
     await expect(quotes.load(1)).rejects.toThrow('down');
   });
 
+  it('is served under LOGICAL when it is an empty list, long after a sentinel would have gone', async () => {
+    const { cache, jump } = await open({}, { postsEach: 0 });
+    const posts = cache.loaders().relation(Author, 'posts', { strategy: 'LOGICAL' });
+    await posts.load(1);
+    jump(3600);
+
+    expect(await posts.load(1)).toEqual([]);
+    expect(cache.stats().keyspaces['Post.authorId:rows'].reads).toMatchObject({ database: 1, lapsed: 1 });
+  });
+
   it('lapses somewhere in the last tenth of its ttl, so keys that were loaded together do not lapse together', async () => {
     const { cache, jump } = await open();
     let loaded = 0;
