@@ -123,16 +123,18 @@ export class Request {
   private checkFailure(want: Want, error: unknown): undefined {
     const { world, name } = this.process;
     const code = error instanceof CacheError ? error.code : undefined;
+    // Computed values land a batch at a time, so one that failed can be joined until the slowest of its batch ends.
+    const lingersMs = typeof want === 'string' ? world.plan.loadTimeout : 0;
     const allowed =
       code === 'CACHE_OVERLOADED'
         ? world.plan.maxQueued < 100
-        : code === 'SOURCE_UNAVAILABLE' && this.hasExcuse();
+        : code === 'SOURCE_UNAVAILABLE' && this.hasExcuse(lingersMs);
     world.count(`failure: ${code}`);
     world.note?.(`${name} fails ${label(want)}: ${error}`);
     if (!allowed) world.fail(`P5: ${name} could reach the database, yet failed ${label(want)}: ${error}`);
   }
 
-  private hasExcuse(): boolean {
-    return this.startedAt <= this.process.database.troubledUntil;
+  private hasExcuse(lingersMs = 0): boolean {
+    return this.startedAt <= this.process.database.troubledUntil + lingersMs;
   }
 }
