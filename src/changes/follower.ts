@@ -12,8 +12,8 @@ const DOUBT_MS = 250;
 const MAX_WAIT_MS = 2000;
 const RETRY_MS = 100;
 const TICK_MS = 50;
-/** Doubles with each failure in a row, so that a database that is merely far away is reached in the end. */
-const POLL_TIMEOUT_MS = 1400;
+/** Short enough that readers get past a silent connection within a second. */
+const SHORTEST_POLL_TIMEOUT_MS = 600;
 const LONGEST_POLL_TIMEOUT_MS = 6000;
 
 /** Follows the change log, and holds a read back until it has applied the writes that the read must see. */
@@ -27,6 +27,7 @@ export class Follower implements Gate {
   private sentAt = -Infinity;
   private polling = false;
   private failures = 0;
+  private pollTimeout = LONGEST_POLL_TIMEOUT_MS;
   private resting = false;
   private ownWrites = 0;
   private ownWritesApplied = 0;
@@ -115,13 +116,14 @@ export class Follower implements Gate {
   private async exchange(): Promise<void> {
     const { runtime, ownWrites, position } = this;
     const sentAt = (this.sentAt = runtime.now());
-    const timeout = Math.min(POLL_TIMEOUT_MS * 2 ** this.failures, LONGEST_POLL_TIMEOUT_MS);
+    const timeout = Math.min(this.pollTimeout * 2 ** this.failures, LONGEST_POLL_TIMEOUT_MS);
     this.polling = true;
     try {
       const page = await withDeadline(
         runtime,
         timeout,
-        () => this.log.poll(position, timeout),
+        // The driver's timer cannot tell a stall of our own from silence, so ours must be the one that decides.
+        () => this.log.poll(position, 2 * timeout),
         () => new CacheError('SOURCE_UNAVAILABLE', `The database did not answer within ${timeout} ms`),
       );
       this.apply(page);
@@ -130,7 +132,10 @@ export class Follower implements Gate {
       if (this.failures > 0) this.observer.event({ type: 'database-up', message: 'The database is back' });
       this.failures = 0;
       this.inDoubt = false;
-      this.observer.polled(runtime.now() - sentAt);
+      const ms = runtime.now() - sentAt;
+      // It follows the last poll, and doubles with each failure, so a database that is merely far away is reached.
+      this.pollTimeout = Math.max(SHORTEST_POLL_TIMEOUT_MS, 4 * ms);
+      this.observer.polled(ms);
     } catch (error) {
       this.fail(error);
       throw error;
