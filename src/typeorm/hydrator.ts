@@ -1,17 +1,24 @@
+import { compileFunction } from 'node:vm';
 import type { EntityMetadata, ObjectLiteral } from 'typeorm';
 import { BroadcasterResult } from 'typeorm/subscriber/BroadcasterResult';
 import type { Row } from '../cache/catalog';
 import type { MaybePromise } from '../cache/maybe-promise';
 import type { RowLayout } from './row-layout';
 
-type Setter = (entity: ObjectLiteral, row: Row) => void;
+type Builder = (row: Row) => ObjectLiteral;
+
+/** Gives the value of `property`, or sets something deeper by itself. */
+interface Step {
+  readonly property?: string;
+  readonly run: (row: Row, entity: ObjectLiteral) => unknown;
+}
 
 const FROM_DESERIALIZER = { fromDeserializer: true };
 
 /** Builds from a row the entity that `findOne` would, without eager relations. */
 export class Hydrator {
-  private readonly builders = new Map<unknown, (row: Row) => ObjectLiteral>();
-  private readonly build: (row: Row) => ObjectLiteral;
+  private readonly builders = new Map<unknown, Builder>();
+  private readonly build: Builder;
   private readonly discriminator: number;
 
   constructor(private readonly layout: RowLayout) {
@@ -56,31 +63,39 @@ export class Hydrator {
     }
   }
 
-  private builderOf(metadata: EntityMetadata): (row: Row) => ObjectLiteral {
+  private builderOf(metadata: EntityMetadata): Builder {
     const { layout } = this;
-    const setters: Setter[] = [];
+    const steps: Step[] = [];
     for (const column of layout.columns) {
       // A table that holds several subclasses has the columns of them all.
       const foreign = metadata.childEntityMetadatas.some((child) => child.target === column.target);
       if (column.isVirtual || foreign || !metadata.findColumnWithPropertyPath(column.propertyPath)) continue;
       const read = layout.reader(column);
-      const name = column.propertyName;
-      setters.push(
+      steps.push(
         column.embeddedMetadata
-          ? (entity, row) => column.setEntityValue(entity, read(row))
-          : (entity, row) => (entity[name] = read(row)),
+          ? { run: (row, entity) => column.setEntityValue(entity, read(row)) }
+          : { property: column.propertyName, run: read },
       );
     }
     for (const { relation, propertyName } of layout.metadata.relationIds) {
       const [column] = relation.joinColumns;
       if (!column || layout.omit.has(propertyName) || layout.indexOf(column) < 0) continue;
-      const read = layout.reader(column, column.referencedColumn);
-      setters.push((entity, row) => (entity[propertyName] = read(row)));
+      steps.push({ property: propertyName, run: layout.reader(column, column.referencedColumn) });
     }
-    return (row) => {
-      const entity = metadata.create(undefined, FROM_DESERIALIZER) as ObjectLiteral;
-      for (const set of setters) set(entity, row);
-      return entity;
-    };
+    return unroll(() => metadata.create(undefined, FROM_DESERIALIZER) as ObjectLiteral, steps);
   }
+}
+
+/**
+ * Writes the steps out as a function of their own. One loop that assigns to `entity[name]` for every table is several
+ * times slower, since V8 cannot learn any entity's shape from it. Only property names, quoted, enter the text.
+ */
+function unroll(create: () => ObjectLiteral, steps: readonly Step[]): Builder {
+  const lines = steps.map(({ property }, index) => {
+    const call = `step${index}(row, entity);`;
+    return property === undefined ? call : `entity[${JSON.stringify(property)}] = ${call}`;
+  });
+  const parameters = ['create', ...steps.map((_, index) => `step${index}`)];
+  const body = `'use strict'; return (row) => { const entity = create(); ${lines.join(' ')} return entity; };`;
+  return compileFunction(body, parameters)(create, ...steps.map((step) => step.run)) as Builder;
 }

@@ -12,6 +12,12 @@ export type Parsers = (oid: number) => (text: string) => unknown;
 const JSON_OID = 114;
 const TIMESTAMPTZ_OID = 1184;
 const TYPE_LIST = /^[\d,]+$/;
+/** Common column types whose values TypeORM passes on as the driver gives them, after many comparisons. */
+const UNTOUCHED: ReadonlySet<unknown> = new Set<unknown>([
+  String,
+  ...'text,varchar,character varying,uuid,smallint,int,integer,bigint,numeric,decimal'.split(','),
+  ...'real,float,float8,double precision,bool,boolean'.split(','),
+]);
 
 export function isOmitted(column: ColumnMetadata, omit: ReadonlySet<string>): boolean {
   const path = column.propertyPath;
@@ -98,11 +104,16 @@ export class RowLayout {
     const index = this.indexOf(column);
     const width = this.oids.length;
     const usual = this.parsers(this.oids[index] ?? 0);
-    return (row) => {
+    const read = (row: Row): unknown => {
       const cell = row[index] ?? null;
       const parse = row.length === width ? usual : this.parsers(Number(String(row[width]).split(',')[index]));
       const value = typeof cell === 'string' ? parse(cell) : cell === null ? null : new Date(cell);
-      return driver.prepareHydratedValue(value, as) as unknown;
+      return driver.prepareHydratedValue(value, as);
+    };
+    if (as.transformer || !UNTOUCHED.has(as.type)) return read;
+    return (row) => {
+      const cell = row[index];
+      return typeof cell === 'string' && row.length === width ? usual(cell) : read(row);
     };
   }
 }
