@@ -1,5 +1,6 @@
 import cluster from 'node:cluster';
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { operatorPages } from '../dashboard/operator-pages';
 import { migrate } from '../database/migrate';
@@ -38,6 +39,8 @@ export const serveCommand = new Command('serve')
   });
 
 async function serve(resources: Resources, migrated: boolean): Promise<void> {
+  // On a large machine V8 lets the heap grow to four times what is live, and a full near tier makes steady garbage.
+  setFlagsFromString('--heap-growing-percent=80');
   const settings = readSettings();
   const log = createLog(settings);
 
