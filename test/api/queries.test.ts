@@ -89,6 +89,14 @@ test('a patch keeps what it omits and clears what it sets to null', async () => 
   expect(await patch({ name: 'Nobody' }, 9999)).toBeNull();
 });
 
+test('a patch answers with the row that a query then gives', async () => {
+  const fields = '{ id name address area avgPrice score openHours createdAt updatedAt type { id name } }';
+  const mutation = `mutation { updateShop(id: 12, input: { typeId: 3, avgPrice: 0 }) ${fields} }`;
+  const { updateShop } = await shop.data(mutation, {}, adminToken);
+  expect(updateShop).toMatchObject({ id: '12', avgPrice: 0, type: { id: '3' } });
+  expect(await shop.data(`{ shop(id: 12) ${fields} }`)).toEqual({ shop: updateShop });
+});
+
 test('deleting a shop takes its cached vouchers and reviews with it', async () => {
   const query = '{ shop(id: 20) { id } voucher(id: 40) { id } review(id: 100) { id } }';
   const remove = async (id) => (await shop.data(mutations.deleteShop, { id }, adminToken)).deleteShop;

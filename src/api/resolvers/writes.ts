@@ -1,5 +1,11 @@
 import { DatabaseError } from 'pg';
-import { type ObjectLiteral, type QueryDeepPartialEntity, QueryFailedError, type Repository } from 'typeorm';
+import {
+  type DeepPartial,
+  type ObjectLiteral,
+  type QueryDeepPartialEntity,
+  QueryFailedError,
+  type Repository,
+} from 'typeorm';
 import { advanceIdentity } from '../database/advance-identity';
 import { badInput, forbidden } from '../errors';
 import { namesNo } from './inputs';
@@ -22,8 +28,8 @@ function blameInput(error: unknown): never {
 }
 
 /** Plain TypeORM writes. None of them tells the cache anything: the database does. */
-export function writesTo<Row extends ObjectLiteral>(table: Repository<Row>) {
-  const byId = (id: string) => table.createQueryBuilder().whereInIds(id);
+export function writesTo<Row extends ObjectLiteral & { id: string }>(table: Repository<Row>) {
+  const properties = table.metadata.columns.map((column) => column.propertyPath);
 
   async function insert(values: QueryDeepPartialEntity<Row>): Promise<Row> {
     const { generatedMaps } = await table.insert({ ...values });
@@ -43,8 +49,17 @@ export function writesTo<Row extends ObjectLiteral>(table: Repository<Row>) {
 
     async update(id: string | undefined, patch: QueryDeepPartialEntity<Row>): Promise<Row | null> {
       if (!id) return null;
-      if (Object.keys(patch).length > 0) await table.update(id, patch).catch(blameInput);
-      return byId(id).getOne();
+      if (Object.keys(patch).length === 0) return table.createQueryBuilder().whereInIds(id).getOne();
+      const row = table.create({ id } as DeepPartial<Row>);
+      const { affected } = await table
+        .createQueryBuilder()
+        .update()
+        .set(patch)
+        .whereEntity(row)
+        .returning(properties)
+        .execute()
+        .catch(blameInput);
+      return affected === 1 ? row : null;
     },
 
     async remove(id: string | undefined): Promise<boolean> {
