@@ -41,6 +41,8 @@ export const serveCommand = new Command('serve')
 async function serve(resources: Resources, migrated: boolean): Promise<void> {
   // On a large machine V8 lets the heap grow to four times what is live, and a full near tier makes steady garbage.
   setFlagsFromString('--heap-growing-percent=80');
+  // Requests outlive a collection while the cache is cold. V8 would go on to treat every later one as long-lived.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const settings = readSettings();
   const log = createLog(settings);
 
