@@ -28,6 +28,7 @@ const FIELD = [
   'setnx',
   'dataloader',
   'http',
+  'http-gathered',
 ];
 
 const flags = comparisonFlags('bench', {

@@ -34,7 +34,10 @@ function report(name, answer) {
 }
 
 // A start that is yet to come puts each response in the first bucket, where a real hit falls.
-report('a kept response', (page) => statistics.responded('kept', Infinity, page));
+report('a kept response', (page) => {
+  statistics.reused(page);
+  statistics.responded('kept', Infinity);
+});
 report(`a compiled response of ${READS_A_PAGE} reads`, ({ slots }) => {
   for (let i = 0; i < slots.length; i++) counters[i]('near', slots[i].key);
   statistics.responded('compiled', Infinity);

@@ -30,6 +30,7 @@ export const SERVERS = {
   setnx: rival('Apollo + GET/SETNX', 'setnx'),
   dataloader: rival('Apollo + DataLoader', 'dataloader'),
   http: { ...rival('node:http, a constant', 'http'), role: 'limit' },
+  'http-gathered': { ...rival('node:http, writes gathered', 'http-gathered'), role: 'limit' },
   'dedupe-batched': rival('Dedupe, batched across requests', 'dedupe', {
     BATCH_ACROSS_REQUESTS: '1',
   }),

@@ -25,6 +25,16 @@ async function onApollo({ empty, ...shared }, context = () => shared) {
   return { url: await serveApollo(require, { schema: await executableSchema(), context }), empty };
 }
 
+/** `when` decides whether a response is written at once, or with the others of its turn of the event loop. */
+async function constant(when) {
+  const body = Buffer.from('{"data":{"shop":null}}');
+  const headers = { 'content-type': 'application/json', 'content-length': body.length };
+  const url = await listenOn((req, res) =>
+    req.resume().on('end', () => when(() => res.writeHead(200, headers).end(body))),
+  );
+  return { url };
+}
+
 const RIVALS = {
   dedupe: async () => onMercurius(await rowCache('dedupeCache')),
   'dedupe-redis': async () => onMercurius(await rowCache('dedupeCache', { memory: false })),
@@ -64,13 +74,8 @@ const RIVALS = {
     return { url: await listenOn(yoga), empty: () => cache.invalidate([{ typename: 'Shop' }]) };
   },
 
-  async http() {
-    const body = Buffer.from('{"data":{"shop":null}}');
-    const headers = { 'content-type': 'application/json', 'content-length': body.length };
-    return {
-      url: await listenOn((req, res) => req.resume().on('end', () => res.writeHead(200, headers).end(body))),
-    };
-  },
+  http: () => constant((end) => end()),
+  'http-gathered': () => constant(setImmediate),
 };
 
 const { url, empty } = await RIVALS[process.argv[2]]();

@@ -43,10 +43,14 @@ export class Basis {
       return;
     }
     this.slots.push(entry.slot);
-    if (entry.basis) {
-      this.whole &&= entry.basis.whole;
-      for (const slot of entry.basis.slots) this.slots.push(slot);
-    }
+    if (entry.basis) this.restOn(entry.basis);
+  }
+
+  /** Takes in the reads behind one part of the derived value. */
+  include(part: Basis): void {
+    this.reads += part.reads;
+    if (part.until < this.until) this.until = part.until;
+    this.restOn(part);
   }
 
   isLive(): boolean {
@@ -57,5 +61,10 @@ export class Basis {
   /** A hit on the derived value is a use of what it rests on; otherwise those entries would look cold. */
   touch(): void {
     for (const slot of this.slots) slot.touch();
+  }
+
+  private restOn(other: Basis): void {
+    this.whole &&= other.whole;
+    for (const slot of other.slots) this.slots.push(slot);
   }
 }

@@ -49,8 +49,9 @@ export interface Observer {
   work<T>(work: Work, keyspace: string, keys: number, run: () => Promise<T>): Promise<T>;
   /** A hit was compared with the source. */
   audited(keyspace: string, matched: boolean): void;
-  /** `kept` is what a kept response was made from. */
-  responded(route: Route, startedAt: number, kept?: Basis): void;
+  /** A kept response, or a kept part of one, stood for these reads. */
+  reused(kept: Basis): void;
+  responded(route: Route, startedAt: number): void;
   polled(ms: number): void;
   event(event: CacheEvent): void;
 }

@@ -12,6 +12,11 @@ export type Arguments = Record<string, unknown>;
 /** `key` is the parent's value of `from`, and the empty string at the root. */
 type Read<R> = (key: string | null, args: Arguments, reader: Reader) => MaybePromise<R>;
 
+export interface ByIds {
+  idsOf(this: void, args: Arguments): readonly unknown[];
+  load(this: void, id: unknown, reader: Reader): MaybePromise<Row | null>;
+}
+
 /** What `@cache` makes of a field. It deals in shared rows, so the resolver and compiled operations both use it. */
 export type CachedField = {
   readonly policy: Policy;
@@ -25,6 +30,8 @@ export type CachedField = {
       readonly model: Model;
       readonly keepsSlots: boolean;
       readonly read: Read<readonly (Row | null)[]>;
+      /** Present if the rows are those of a list of ids. */
+      readonly byIds?: ByIds;
     }
   | { readonly gives: 'connection'; readonly model: Model; readonly read: Read<Connection<Row>> }
   /** `read` gives undefined if the parent is not in the database. */

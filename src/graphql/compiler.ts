@@ -1,22 +1,24 @@
 import {
   getArgumentValues,
+  getNullableType,
   isLeafType,
   isListType,
   isNonNullType,
   isObjectType,
-  Kind,
   type FieldNode,
   type FragmentDefinitionNode,
   type GraphQLObjectType,
   type GraphQLOutputType,
   type GraphQLSchema,
   type OperationDefinitionNode,
-  type ValueNode,
 } from 'graphql';
 import { collectFields, collectSubfields } from 'graphql/execution/collectFields';
 import type { Model, Row } from '../cache/catalog';
-import type { Arguments, CachedField } from './cached-field';
-import { toJson, type Run, type Write } from './output';
+import { andThen, mapAll } from '../cache/maybe-promise';
+import type { Arguments, ByIds, CachedField } from './cached-field';
+import { argumentReader, usesVariable } from './inputs';
+import type { KeptJson } from './kept';
+import { Output, toJson, type Run, type Write } from './output';
 import type { Field, PureField } from './purity';
 
 /** Fragments can expand exponentially, so compiling stops here and the operation stays with Apollo. */
@@ -37,11 +39,13 @@ interface Holds {
  */
 export class Compiler {
   fields = 0;
+  private fieldsWithVariables = 0;
 
   /** `variables` decide `@skip` and `@include` only. */
   constructor(
     private readonly schema: GraphQLSchema,
     private readonly pure: ReadonlyMap<Field, PureField>,
+    private readonly newKept: () => KeptJson,
     private readonly fragments: Record<string, FragmentDefinitionNode>,
     private readonly variables: Arguments,
   ) {}
@@ -106,6 +110,10 @@ export class Compiler {
     const { parent, model, read } = cached;
     if (parent ? holds?.row !== parent.model : holds !== undefined) throw LEAVE_TO_APOLLO;
     const argumentsOf = this.arguments(field, nodes[0] as FieldNode);
+    if (cached.gives === 'rows' && cached.byIds) {
+      const write = this.byIds(cached, cached.byIds, field.type, nodes);
+      return (_, output) => write(argumentsOf(output.run), output);
+    }
     const complete = this.value(
       field.type,
       nodes,
@@ -121,8 +129,34 @@ export class Compiler {
         argumentsOf(output.run),
         output.run.reader,
       );
-      if (value instanceof Promise) output.later(write, value);
-      else write(value, output);
+      output.put(write, value);
+    };
+  }
+
+  /** The same ids rarely come twice in the same order, so here each row's JSON is kept, under its id. */
+  private byIds(
+    { model, keepsSlots }: { model: Model; keepsSlots: boolean },
+    { idsOf, load }: ByIds,
+    type: GraphQLOutputType,
+    nodes: readonly FieldNode[],
+  ): Write<Arguments> {
+    const list = getNullableType(type);
+    const item = isListType(list) ? getNullableType(list.ofType) : undefined;
+    if (!isObjectType(item)) throw LEAVE_TO_APOLLO;
+    const before = this.fieldsWithVariables;
+    const writeRow = this.value(item, nodes, { row: model });
+    const kept = this.fieldsWithVariables === before ? this.newKept() : undefined;
+    const write: Write<string[]> = (rows, output) => {
+      output.text += `[${(keepsSlots ? rows : rows.filter((json) => json !== 'null')).join()}]`;
+    };
+    return (args, output) => {
+      const { run } = output;
+      const render = (id: unknown) =>
+        andThen(load(id, run.reader), (row) => Output.render(writeRow, row, run));
+      output.put(
+        write,
+        mapAll(idsOf(args), (id) => (kept ? kept.part(id, run.reader, render) : render(id))),
+      );
     };
   }
 
@@ -131,8 +165,9 @@ export class Compiler {
       const constant = getArgumentValues(field, node);
       return () => constant;
     }
-    const slot = this.fields;
-    return (run) => (run.args[slot] ??= getArgumentValues(field, node, run.variables));
+    const slot = this.fieldsWithVariables++;
+    const read = argumentReader(field, node);
+    return (run) => (run.args[slot] ??= read(run.variables));
   }
 
   private value(type: GraphQLOutputType, nodes: readonly FieldNode[], holds: Holds): Write<unknown> {
@@ -177,10 +212,4 @@ export class Compiler {
       output.text += json;
     };
   }
-}
-
-function usesVariable(value: ValueNode): boolean {
-  if (value.kind === Kind.LIST) return value.values.some(usesVariable);
-  if (value.kind === Kind.OBJECT) return value.fields.some((field) => usesVariable(field.value));
-  return value.kind === Kind.VARIABLE;
 }

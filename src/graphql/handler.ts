@@ -3,6 +3,7 @@ import type { GraphQLSchema } from 'graphql';
 import type { CachePlugin } from './apollo-plugin';
 import { Exchange, Refusal, type ContextFunction } from './exchange';
 import { hostOf } from './host';
+import { keptStores } from './kept';
 import type { Limit } from './operation';
 import { Operations } from './operations';
 import { pureFields } from './purity';
@@ -45,7 +46,7 @@ export async function createHandler<Context extends object = object>(
   const host = hostOf(options.cache);
   const { runtime, observer } = host.environment;
   const reason = reasonNotToSkip(apollo);
-  const operations = reason ? undefined : new Operations(pureFields(schema));
+  const operations = reason ? undefined : new Operations(pureFields(schema), keptStores(host.environment));
   const shortCut = operations && new ShortCut(host, operations);
   const stock = new StockApollo(host, schema, apollo, options.limit, operations);
   const csrf = apollo.csrfPrevention;

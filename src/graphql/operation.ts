@@ -1,5 +1,4 @@
 import {
-  getVariableValues,
   Kind,
   visit,
   type DocumentNode,
@@ -11,7 +10,9 @@ import type { MaybePromise } from '../cache/maybe-promise';
 import type { Reader } from '../cache/reader';
 import type { Arguments } from './cached-field';
 import { Compiler, MAX_FIELDS } from './compiler';
-import { Output, type Write } from './output';
+import { variableCoercer, type Coerce } from './inputs';
+import type { KeptJson } from './kept';
+import { Output, Run, type Write } from './output';
 import type { Field, PureField } from './purity';
 
 /** Each setting of an operation's `@skip` and `@include` variables is compiled apart, up to this many. */
@@ -26,11 +27,6 @@ export interface Accepted {
 /** Looks at an operation once, and returns the check for each request's variables. Either may throw to refuse. */
 export type Limit = (accepted: Accepted) => (variables: Record<string, unknown>) => void;
 
-/** Undefined if the variables do not fit, which Apollo reports in its own words. */
-export function coerceVariables({ schema, operation }: Accepted, given: Arguments): Arguments | undefined {
-  return getVariableValues(schema, operation.variableDefinitions ?? [], given, { maxErrors: 1 }).coerced;
-}
-
 /** A query that Apollo has parsed, validated and answered, and that keeps coming back. */
 export class Operation {
   /** Known to be impure, whatever its variables. */
@@ -38,15 +34,18 @@ export class Operation {
   /** How many fields its plans hold. */
   size = 0;
   private readonly plans = new Map<string, Write<unknown> | undefined>();
+  private readonly coerce: Coerce;
   private readonly switches = new Set<string>();
   private readonly fragments = Object.create(null) as Record<string, FragmentDefinitionNode>;
 
   constructor(
     private readonly accepted: Accepted,
     private readonly pure: ReadonlyMap<Field, PureField>,
+    private readonly newKept: () => KeptJson,
     private readonly check: ReturnType<Limit> | undefined,
     private readonly onGrown: () => void,
   ) {
+    this.coerce = variableCoercer(accepted.schema, accepted.operation);
     visit(accepted.document, {
       FragmentDefinition: (fragment) => void (this.fragments[fragment.name.value] = fragment),
       Directive: (directive) => {
@@ -63,11 +62,11 @@ export class Operation {
 
   /** A function that writes the `data` of the response, or undefined if these variables make it Apollo's. */
   prepare(given: Arguments): ((reader: Reader) => MaybePromise<string>) | undefined {
-    const variables = coerceVariables(this.accepted, given);
+    const variables = this.coerce(given);
     if (!variables) return undefined;
     this.check?.(variables);
     const plan = this.planFor(variables);
-    return plan && ((reader) => Output.render(plan, undefined, { reader, variables, args: [] }));
+    return plan && ((reader) => Output.render(plan, undefined, new Run(reader, variables)));
   }
 
   private planFor(variables: Arguments): Write<unknown> | undefined {
@@ -78,7 +77,7 @@ export class Operation {
     }
     const { plans } = this;
     if (plans.has(variant) || plans.size >= MAX_VARIANTS || this.size > MAX_FIELDS) return plans.get(variant);
-    const compiler = new Compiler(this.accepted.schema, this.pure, this.fragments, variables);
+    const compiler = new Compiler(this.accepted.schema, this.pure, this.newKept, this.fragments, variables);
     try {
       plans.set(variant, compiler.operation(this.accepted.operation));
     } catch {

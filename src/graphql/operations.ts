@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { RecentlySeen } from '../cache/recently-seen';
 import type { Arguments } from './cached-field';
+import type { KeptJson } from './kept';
 import { Operation, type Accepted, type Limit } from './operation';
 import type { Field, PureField } from './purity';
 
@@ -55,7 +56,10 @@ export class Operations {
     },
   });
 
-  constructor(private readonly pure: ReadonlyMap<Field, PureField>) {}
+  constructor(
+    private readonly pure: ReadonlyMap<Field, PureField>,
+    readonly newKept: () => KeptJson,
+  ) {}
 
   find({ document, name }: Call): Operation | undefined {
     return this.documents.get(document)?.get(name);
@@ -69,7 +73,7 @@ export class Operations {
     // The cache weighs a value only when it is a new one.
     const store = (): void =>
       void this.documents.set(document, new Map(this.documents.peek(document)).set(name, operation));
-    const operation = new Operation(accepted, this.pure, check, store);
+    const operation = new Operation(accepted, this.pure, this.newKept, check, store);
     store();
     return operation;
   }

@@ -2,12 +2,18 @@ import { abandon, type MaybePromise } from '../cache/maybe-promise';
 import type { Reader } from '../cache/reader';
 import type { Arguments } from './cached-field';
 
-/** One run of a compiled operation. */
-export interface Run {
-  readonly reader: Reader;
-  readonly variables: Arguments;
+/**
+ * One run of a compiled operation. A class, since V8 may decide during a cold start that an object literal is
+ * long-lived, and from then on each one would keep its whole request from dying young.
+ */
+export class Run {
   /** The arguments of each field that uses variables, worked out once however many parents it has. */
-  readonly args: (Arguments | undefined)[];
+  readonly args: (Arguments | undefined)[] = [];
+
+  constructor(
+    readonly reader: Reader,
+    readonly variables: Arguments,
+  ) {}
 }
 
 export type Write<T> = (value: T, output: Output) => void;
@@ -31,7 +37,8 @@ export class Output {
     return parts ? Promise.all(parts).then((texts) => texts.join('') + text) : text;
   }
 
-  later<T>(write: Write<T>, value: Promise<T>): void {
+  put<T>(write: Write<T>, value: MaybePromise<T>): void {
+    if (!(value instanceof Promise)) return write(value, this);
     (this.parts ??= []).push(
       this.text,
       value.then((loaded) => Output.render(write, loaded, this.run)),

@@ -19,18 +19,30 @@ export interface RequestKind {
 export class RequestKinds {
   private readonly kinds = new LRUCache<string, RequestKind>({ max: MAX_KINDS });
   private readonly flags: readonly string[];
+  /** Most requests are of the kind before them, and comparing is cheaper than looking up. */
+  private last?: { method?: string; type?: string; accept?: string; flags: string; kind: RequestKind };
 
   constructor(csrfHeaders: readonly string[]) {
     this.flags = csrfHeaders.map((name) => name.toLowerCase());
   }
 
   of({ method, headers }: IncomingMessage): RequestKind {
-    const type = headers['content-type'];
-    // No header holds a line break, and the lengths tell a missing header from one that says "undefined".
-    let signature = `${method}\n${type?.length}${type}\n${headers.accept?.length}${headers.accept}\n`;
-    for (const name of this.flags) signature += headers[name] ? '1' : '0';
+    const { 'content-type': type, accept } = headers;
+    let flags = '';
+    for (const name of this.flags) flags += headers[name] ? '1' : '0';
+    const { last } = this;
+    if (
+      last &&
+      last.method === method &&
+      last.type === type &&
+      last.accept === accept &&
+      last.flags === flags
+    )
+      return last.kind;
+    const signature = JSON.stringify([method, type, accept, flags]);
     let kind = this.kinds.get(signature);
     if (!kind) this.kinds.set(signature, (kind = { ...decoding(type), responseHeaders: undefined }));
+    this.last = { method, type, accept, flags, kind };
     return kind;
   }
 }

@@ -3,7 +3,7 @@ import type { Model } from '../cache/catalog';
 import { misuse } from '../cache/errors';
 import { andThen, mapAll } from '../cache/maybe-promise';
 import { withoutNulls } from '../loaders/entities';
-import type { CachedField, Site } from './cached-field';
+import type { ByIds, CachedField, Site } from './cached-field';
 import { connectionField, nodeTypeOf } from './connection';
 import { listField } from './list-field';
 
@@ -40,24 +40,20 @@ export function rootField(site: Site): CachedField {
     );
   }
   const idType = getNamedType(argumentType).name === 'ID' ? key.identifies : undefined;
-  const decode = (id: unknown): unknown =>
-    ids && idType && typeof id === 'string' ? ids.decode(idType, id) : id;
-  if (!isListType(type)) {
-    return {
-      gives: 'row',
-      model,
-      policy,
-      read: (_, args, reader) => rows.load(decode(args[name]), policy, reader),
-    };
-  }
+  const load: ByIds['load'] = (id, reader) =>
+    rows.load(ids && idType && typeof id === 'string' ? ids.decode(idType, id) : id, policy, reader);
+  if (!isListType(type))
+    return { gives: 'row', model, policy, read: (_, args, reader) => load(args[name], reader) };
   const keepsSlots = !isNonNullType(type.ofType);
+  const idsOf: ByIds['idsOf'] = (args) => (args[name] ?? []) as unknown[];
   return {
     gives: 'rows',
     model,
     keepsSlots,
     policy,
+    byIds: { idsOf, load },
     read(_, args, reader) {
-      const found = mapAll((args[name] ?? []) as unknown[], (id) => rows.load(decode(id), policy, reader));
+      const found = mapAll(idsOf(args), (id) => load(id, reader));
       return keepsSlots ? found : andThen(found, withoutNulls);
     },
   };

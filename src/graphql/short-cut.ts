@@ -1,40 +1,33 @@
-import { Basis } from '../cache/entry';
 import { andThen, type MaybePromise } from '../cache/maybe-promise';
-import type { NearMap } from '../cache/near-tier';
+import type { Route } from '../cache/observer';
 import type { Reader } from '../cache/reader';
-import { RecentlySeen } from '../cache/recently-seen';
+import { endResponse } from './end-response';
 import type { Exchange } from './exchange';
 import type { Host } from './host';
+import type { Kept, KeptJson } from './kept';
 import type { Operation } from './operation';
 import type { Operations } from './operations';
-
-interface Kept {
-  readonly body: string;
-  readonly length: number;
-  readonly basis: Basis;
-}
 
 type Render = NonNullable<ReturnType<Operation['prepare']>>;
 
 /** Answers pure operations without Apollo: from a kept response, or else by their compiled plan. */
 export class ShortCut {
-  private readonly keptPosts: NearMap<Kept>;
-  private readonly keptGets: NearMap<Kept>;
-  private readonly asked = new RecentlySeen(2 ** 16);
+  private readonly keptPosts: KeptJson;
+  private readonly keptGets: KeptJson;
 
   constructor(
     private readonly host: Host,
     private readonly operations: Operations,
   ) {
-    this.keptPosts = host.environment.near.map();
-    this.keptGets = host.environment.near.map();
+    this.keptPosts = operations.newKept();
+    this.keptGets = operations.newKept();
   }
 
   /** Whether it sent the response. If it gives false or throws, nothing was sent, and the request is Apollo's. */
   attempt(exchange: Exchange): MaybePromise<boolean> {
     const { environment, requests } = this.host;
     if (!exchange.kind.responseHeaders || environment.mode !== 'on') return false;
-    const kept = this.keptFor(exchange).get(exchange.text);
+    const kept = this.keptFor(exchange).find(exchange.text);
     const render = kept ? undefined : this.prepare(exchange);
     if (!kept && !render) return false;
     return andThen(exchange.context(), (context) => {
@@ -48,7 +41,7 @@ export class ShortCut {
     });
   }
 
-  private keptFor(exchange: Exchange): NearMap<Kept> {
+  private keptFor(exchange: Exchange): KeptJson {
     return exchange.req.method === 'POST' ? this.keptPosts : this.keptGets;
   }
 
@@ -59,30 +52,25 @@ export class ShortCut {
   }
 
   private answer(exchange: Exchange, reader: Reader, kept?: Kept, prepared?: Render): MaybePromise<boolean> {
-    if (kept && !reader.audited && exchange.startedAt < kept.basis.until && kept.basis.isLive()) {
-      kept.basis.touch();
-      return this.send(exchange, kept.body, kept.length, kept.basis);
-    }
+    const store = this.keptFor(exchange);
+    if (kept && store.serves(kept, reader)) return this.send(exchange, kept.json, kept.length, 'kept');
     const render = prepared ?? this.prepare(exchange);
     if (!render) return false;
-    const { text } = exchange;
-    const basis = kept || this.asked.note(text) ? new Basis() : undefined;
-    reader.basis = basis;
+    const basis = (reader.basis = store.basisFor(exchange.text, kept));
     reader.pastGate = true;
     reader.failures = exchange.failures = new Map();
     return andThen(render(reader), (data) => {
-      const body = `{"data":${data}}\n`;
-      const length = Buffer.byteLength(body);
-      if (basis?.isLive() && exchange.startedAt < basis.until) {
-        this.keptFor(exchange).set(text, { body, length, basis }, 100 + 2 * body.length + basis.bytes);
-      }
-      return this.send(exchange, body, length);
+      const json = `{"data":${data}}\n`;
+      const length = Buffer.byteLength(json);
+      if (basis) store.keep(exchange.text, { json, length, basis }, reader);
+      return this.send(exchange, json, length, 'compiled');
     });
   }
 
-  private send({ res, kind, startedAt }: Exchange, body: string, length: number, kept?: Basis): true {
-    res.writeHead(200, [...(kind.responseHeaders ?? []), 'content-length', `${length}`]).end(body);
-    this.host.environment.observer.responded(kept ? 'kept' : 'compiled', startedAt, kept);
+  private send({ res, kind, startedAt }: Exchange, json: string, length: number, route: Route): true {
+    res.writeHead(200, [...(kind.responseHeaders ?? []), 'content-length', `${length}`]);
+    endResponse(res, json, length === json.length);
+    this.host.environment.observer.responded(route, startedAt);
     return true;
   }
 }

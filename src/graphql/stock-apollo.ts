@@ -9,9 +9,11 @@ import {
 import type { GraphQLSchema, OperationDefinitionNode } from 'graphql';
 import { cachePlugin, handovers } from './apollo-plugin';
 import { boundedDocumentStore } from './document-store';
+import { endResponse } from './end-response';
 import type { Exchange } from './exchange';
 import type { Host } from './host';
-import { coerceVariables, type Accepted, type Limit } from './operation';
+import { variableCoercer, type Coerce } from './inputs';
+import type { Accepted, Limit } from './operation';
 import type { Operations } from './operations';
 
 export type ApolloOptions<Context extends object> = Omit<
@@ -22,7 +24,10 @@ export type ApolloOptions<Context extends object> = Omit<
 /** The ApolloServer behind the handler. The short cut learns from what it accepts. */
 export class StockApollo<Context extends object> {
   readonly server: ApolloServer<Context>;
-  private readonly checks = new WeakMap<OperationDefinitionNode, ReturnType<Limit>>();
+  private readonly checks = new WeakMap<
+    OperationDefinitionNode,
+    { coerce: Coerce; check: ReturnType<Limit> }
+  >();
   /** The queries that were answered without errors, by their HTTP request. */
   private readonly answered = new WeakMap<object, Accepted>();
 
@@ -64,7 +69,7 @@ export class StockApollo<Context extends object> {
     this.learn(exchange, this.answered.get(request), response);
     res.statusCode = response.status ?? 200;
     for (const [name, value] of response.headers) res.setHeader(name, value);
-    if (response.body.kind === 'complete') return void res.end(response.body.string);
+    if (response.body.kind === 'complete') return endResponse(res, response.body.string);
     for await (const chunk of response.body.asyncIterator) res.write(chunk);
     res.end();
   }
@@ -73,7 +78,7 @@ export class StockApollo<Context extends object> {
     const call =
       accepted && this.operations && (response.status ?? 200) === 200 ? exchange.call() : undefined;
     if (!accepted || !call) return;
-    const operation = this.operations?.learn(call, accepted, this.checks.get(accepted.operation));
+    const operation = this.operations?.learn(call, accepted, this.checks.get(accepted.operation)?.check);
     // An impure query's resolvers may have set headers of their own.
     if (!exchange.kind.responseHeaders && operation?.prepare(call.variables)) {
       exchange.kind.responseHeaders = [...response.headers].filter(([name]) => LEARNED.includes(name)).flat();
@@ -84,11 +89,13 @@ export class StockApollo<Context extends object> {
     const listener: Awaited<ReturnType<NonNullable<ApolloServerPlugin<Context>['requestDidStart']>>> = {
       didResolveOperation: async ({ schema, document, operation, request }) => {
         if (!operation || !this.limit) return;
-        const accepted = { schema, document, operation };
-        const check = this.checks.get(operation) ?? this.limit(accepted);
-        this.checks.set(operation, check);
-        const variables = coerceVariables(accepted, request.variables ?? {});
-        if (variables) check(variables);
+        const known = this.checks.get(operation) ?? {
+          coerce: variableCoercer(schema, operation),
+          check: this.limit({ schema, document, operation }),
+        };
+        this.checks.set(operation, known);
+        const variables = known.coerce(request.variables ?? {});
+        if (variables) known.check(variables);
       },
       willSendResponse: async ({ schema, document, operation, request, errors }) => {
         if (request.http && document && operation?.operation === 'query' && !errors?.length) {

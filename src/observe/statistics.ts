@@ -91,9 +91,11 @@ export class Statistics implements Observer {
     this.countsOf(keyspace).audits[matched ? 'matched' : 'differed']++;
   }
 
-  responded(route: Route, startedAt: number, kept?: Basis): void {
+  responded(route: Route, startedAt: number): void {
     this.responses[route].add(this.runtime.now() - startedAt);
-    if (!kept) return;
+  }
+
+  reused(kept: Basis): void {
     this.keptReads += kept.reads;
     const weight = this.keptSampler.weigh();
     if (weight > 0) this.creditKeys(kept, weight);

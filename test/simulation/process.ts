@@ -115,6 +115,7 @@ export class Process implements Tables {
         return run();
       },
       audited: () => world.count('audit'),
+      reused: ignore,
       responded: ignore,
       polled: ignore,
       event({ type, message }) {
