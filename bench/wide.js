@@ -14,7 +14,7 @@ const LEAST_GAIN_FROM_64_WRITERS = 25;
 const flags = comparisonFlags('bench:wide', {
   workloads: Object.keys({ ...OVER_HTTP, ...DIRECT, ...LIFECYCLE }),
   servers: Object.keys(wideServers(0)),
-  seconds: 0.5,
+  seconds: 1,
 });
 
 const chosen = (groups) => Object.entries(groups).filter(([name]) => flags.workloads?.includes(name) ?? true);

@@ -48,6 +48,7 @@ export function wideServers(shops) {
     handler: { title: "Breakwater's handler", role: 'ours', script: ['ours/serve.js', 'handler'] },
     'signed-ids': { ...api('Breakwater', { ID_SECRET }), encodeId: (id) => codec.encode('Shop', `${id}`) },
     'no-redis': api('Breakwater', { REDIS_MODE: 'off' }),
+    limits: api('Breakwater'),
     'no-limits': { ...api('Breakwater, RATE_LIMIT=off', { RATE_LIMIT: 'off' }), role: 'rival' },
     'dedupe-persisted': rival('Mercurius + async-cache-dedupe', 'dedupe', { PERSISTED_QUERIES: '1' }),
   };
@@ -148,7 +149,7 @@ export const OVER_HTTP = {
     cases: { '10 shops': shopsOfType(10), '100 shops': shopsOfType(100) },
   },
   'low-rate': { title: 'One request every 50 ms', servers: usual, cases: pointAndPage(() => lowRate) },
-  guards: { title: 'Rate limits on a hit', servers: ['breakwater', 'no-limits'], cases: { point, batch } },
+  guards: { title: 'Rate limits on a hit', servers: ['limits', 'no-limits'], cases: { point, batch } },
   mutations: {
     title: '`updateShop`',
     servers: usual,

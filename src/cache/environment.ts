@@ -1,9 +1,11 @@
 import type { Background } from './background';
 import { CacheError } from './errors';
 import type { Lane } from './lane';
+import type { MaybePromise } from './maybe-promise';
 import type { NearTier } from './near-tier';
 import type { Observer, Work } from './observer';
 import type { Gate, SharedTier } from './ports';
+import type { Reader } from './reader';
 import { withDeadline, type Runtime } from './runtime';
 
 export const MODES = ['on', 'shadow', 'off'] as const;
@@ -46,4 +48,14 @@ export function readSource<T>(
   return observer.work(batch.work, batch.keyspace, batch.keys, () =>
     withDeadline(runtime, loadTimeout, read, () => timedOut(environment, batch.keyspace)),
   );
+}
+
+/** Lets many reads share one wait for the window. Each still checks it, and decides for itself what doubt means. */
+export function afterWindow<T>(
+  { gate, mode }: Environment,
+  reader: Reader,
+  reads: () => MaybePromise<T>,
+): MaybePromise<T> {
+  if (mode !== 'on' || reader.pastGate || gate.isOpen(reader.startedAt)) return reads();
+  return gate.wait(reader.startedAt, true).then(reads);
 }

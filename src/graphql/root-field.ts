@@ -1,5 +1,6 @@
 import { getNamedType, getNullableType, isListType, isNonNullType } from 'graphql';
 import type { Model } from '../cache/catalog';
+import { afterWindow } from '../cache/environment';
 import { misuse } from '../cache/errors';
 import { andThen, mapAll } from '../cache/maybe-promise';
 import { withoutNulls } from '../loaders/entities';
@@ -53,7 +54,9 @@ export function rootField(site: Site): CachedField {
     policy,
     byIds: { idsOf, load },
     read(_, args, reader) {
-      const found = mapAll(idsOf(args), (id) => load(id, reader));
+      const found = afterWindow(keyspaces.environment, reader, () =>
+        mapAll(idsOf(args), (id) => load(id, reader)),
+      );
       return keepsSlots ? found : andThen(found, withoutNulls);
     },
   };

@@ -184,7 +184,7 @@ export class ComputedSource implements Source<ComputedValue> {
       defined: (loader) => {
         const read = definedReads.get(loader);
         if (!read) throw misuse('load.defined takes a loader made by cache.define.');
-        return toLoader(read, readerOf) as never;
+        return toLoader(keyspaces.environment, read, readerOf) as never;
       },
     };
   }

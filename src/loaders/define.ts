@@ -34,7 +34,11 @@ export function define<K, V>(
   const loader = keyspaces.of(source, environment.newLanes(MAX_BATCH));
   const defined: DefinedLoader<K, V> = {
     name,
-    ...toLoader(readWith<K, V>(loader, policy), () => new Reader(undefined, environment.runtime.now())),
+    ...toLoader(
+      environment,
+      readWith<K, V>(loader, policy),
+      () => new Reader(undefined, environment.runtime.now()),
+    ),
     async invalidate(...keys) {
       const names = keys.map((key) => keyName(source.space, encodeKey(key)));
       await environment.gate.announce({ keys: names, resets: names.length > 0 ? [] : [source.space.table] });

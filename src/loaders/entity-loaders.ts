@@ -1,4 +1,5 @@
 import type { Model, Relation, Row } from '../cache/catalog';
+import { afterWindow, type Environment } from '../cache/environment';
 import { misuse } from '../cache/errors';
 import { andThen, mapAll, type MaybePromise } from '../cache/maybe-promise';
 import { resolvePolicy, type Policy, type PolicyOptions } from '../cache/policy';
@@ -15,11 +16,15 @@ export type Read<K, V> = (key: K, reader: Reader) => MaybePromise<V>;
 type ReadRelated = (parent: Row | null, policy: Policy, reader: Reader) => MaybePromise<unknown>;
 
 /** `readerOf` runs for each call, so that a loader which outlives a request never reads as of that request. */
-export function toLoader<K, V>(read: Read<K, V>, readerOf: () => Reader): Loader<K, V> {
+export function toLoader<K, V>(
+  environment: Environment,
+  read: Read<K, V>,
+  readerOf: () => Reader,
+): Loader<K, V> {
   const loadMany = async (keys: readonly K[]): Promise<V[]> => {
     if (keys.length <= SLICE) {
       const reader = readerOf();
-      return mapAll(keys, (key) => read(key, reader));
+      return afterWindow(environment, reader, () => mapAll(keys, (key) => read(key, reader)));
     }
     const slices: V[][] = [];
     for (let start = 0; start < keys.length; start += SLICE)
@@ -43,6 +48,7 @@ export class EntityLoaders {
       const rows = keyspaces.rows(column === undefined ? model.primary : model.key(column));
       const policy = choose(model, options);
       return toLoader(
+        keyspaces.environment,
         (id, reader) => andThen(rows.load(id, policy, reader), (row) => toEntity(model, row, reader)),
         readerOf,
       );
@@ -54,11 +60,15 @@ export class EntityLoaders {
       choose(parent);
       const policy = choose(related.target, options);
       // The parent comes first: its filter stops made-up ids, and its `visible` rule guards what hangs on it.
-      return toLoader((id, reader) => {
-        const row = parents.load(id, policy, reader);
-        const allowed = andThen(row, (found) => visibleRows(parent, found ? [found] : [], reader));
-        return andThen(allowed, ([found]) => related.read(found ?? null, policy, reader));
-      }, readerOf);
+      return toLoader(
+        keyspaces.environment,
+        (id, reader) => {
+          const row = parents.load(id, policy, reader);
+          const allowed = andThen(row, (found) => visibleRows(parent, found ? [found] : [], reader));
+          return andThen(allowed, ([found]) => related.read(found ?? null, policy, reader));
+        },
+        readerOf,
+      );
     };
     return { entity, relation } as Loaders;
   }

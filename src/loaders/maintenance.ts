@@ -48,6 +48,7 @@ export async function warm(
   // LOGICAL's entries are kept longest, so they will suit whichever field reads them.
   const policy = { ...keyspaces.defaults, strategy: 'LOGICAL' as const };
   const rows = toLoader(
+    keyspaces.environment,
     (id: Id, reader) => (ids ? loader.load(id, policy, reader) : loader.get(String(id), policy, reader)),
     () => Reader.internal(keyspaces.environment.runtime.now()),
   );

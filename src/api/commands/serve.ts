@@ -1,6 +1,5 @@
 import cluster from 'node:cluster';
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { operatorPages } from '../dashboard/operator-pages';
 import { migrate } from '../database/migrate';
@@ -18,6 +17,7 @@ import { openCache } from '../open-cache';
 import { type Resources, withResources } from '../resources';
 import { readSettings } from '../settings';
 import { stopSignal } from '../stop-signal';
+import { tuneRuntime } from '../tune-runtime';
 import { welcome } from '../welcome';
 import { serveWithWorkers } from '../workers';
 import { wholeNumberOption } from './whole-number-option';
@@ -39,10 +39,7 @@ export const serveCommand = new Command('serve')
   });
 
 async function serve(resources: Resources, migrated: boolean): Promise<void> {
-  // On a large machine V8 lets the heap grow to four times what is live, and a full near tier makes steady garbage.
-  setFlagsFromString('--heap-growing-percent=80');
-  // Requests outlive a collection while the cache is cold. V8 would go on to treat every later one as long-lived.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  tuneRuntime();
   const settings = readSettings();
   const log = createLog(settings);
 

@@ -1,6 +1,8 @@
 import type { RequestListener } from 'node:http';
+import type { ApolloServerPlugin } from '@apollo/server';
+import { ApolloServerPluginCacheControlDisabled } from '@apollo/server/plugin/disabled';
 import cors from 'cors';
-import { createHandler } from '../../index';
+import { createHandler, skippable } from '../../index';
 import { buildSchema } from '../build-schema';
 import { contextFactory } from '../context';
 import { documentSizeRule } from '../guards/document-size';
@@ -10,6 +12,13 @@ import type { Authenticate } from '../guards/tokens';
 import type { Services } from '../open-cache';
 import type { Resources } from '../resources';
 import { errorFormatter } from './format-error';
+
+/** All that Apollo's cache-control plugin would do for a schema with no hints, without its hook on every field. */
+const noStore: ApolloServerPlugin = {
+  async requestDidStart({ response }) {
+    response.http.headers.set('cache-control', 'no-store');
+  },
+};
 
 /** The library's handler, with the guards in place. */
 export async function graphqlEndpoint(
@@ -26,6 +35,7 @@ export async function graphqlEndpoint(
     limit: operationCost,
     apollo: {
       logger: log,
+      plugins: [ApolloServerPluginCacheControlDisabled(), skippable(noStore)],
       introspection: true,
       includeStacktraceInErrorResponses: false,
       stopOnTerminationSignals: false,
