@@ -65,6 +65,13 @@ function printByGap(results) {
   );
 }
 
+function printLimits(results) {
+  const rows = results.flatMap(({ name, servers }) =>
+    servers.filter(({ role }) => role === 'limit').map(({ title, rps }) => [name, title, withSpread(rps)]),
+  );
+  if (rows.length > 0) section('With nothing to load', ['Path', 'Server', 'Requests/s'], rows);
+}
+
 function printMutations(results) {
   const [one, many] = results
     .filter(({ group }) => group === 'mutations')
@@ -109,6 +116,7 @@ await inLab(async (lab) => {
   }
 
   printByGap(results);
+  printLimits(results);
   printMutations(results);
   printGuards(results);
   console.log(`Medians of ${flags.rounds} rounds, ± half their range; ${number(flags.shops)} shops.`);

@@ -74,6 +74,15 @@ const RIVALS = {
     return { url: await listenOn(yoga), empty: () => cache.invalidate([{ typename: 'Shop' }]) };
   },
 
+  /** All that is left when loading costs nothing: every shop is the same, ready-made object. */
+  async 'apollo-constant'() {
+    const { SAMPLE_SHOP, typeDefs } = await import('./shop.js');
+    const { serveApollo } = await import('./apollo.js');
+    const Query = { shop: () => SAMPLE_SHOP, shops: (_, { ids }) => ids.map(() => SAMPLE_SHOP) };
+    const schema = require('@graphql-tools/schema').makeExecutableSchema({ typeDefs, resolvers: { Query } });
+    return { url: await serveApollo(require, { schema }) };
+  },
+
   http: () => constant((end) => end()),
   'http-gathered': () => constant(setImmediate),
 };

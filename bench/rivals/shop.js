@@ -21,6 +21,26 @@ export const typeDefs = `
   type User { id: ID!  nickname: String! }
 `;
 
+const review = {
+  id: '12345',
+  rating: 4,
+  content: 'Very good. Review 12345.',
+  author: { id: '123', nickname: 'user123' },
+};
+
+/** As large as a seeded shop. */
+export const SAMPLE_SHOP = {
+  id: '1234',
+  name: 'Bakery 1234',
+  area: 'Old Town',
+  address: '59 Street 71',
+  avgPrice: 3600,
+  score: 4.7,
+  type: { id: '3', name: 'Bakery' },
+  vouchers: Array(2).fill({ id: '2468', title: 'Pay 40 and get 50', payValue: 4000 }),
+  reviews: { nodes: Array(5).fill(review) },
+};
+
 const connection = (list, first) => list.then((rows) => ({ nodes: rows.slice(0, first) }));
 
 export const resolvers = {

@@ -45,6 +45,7 @@ export function wideServers(shops) {
       role: 'ours',
       script: ['ours/serve.js', 'apollo'],
     },
+    'apollo-constant': { ...rival('Apollo, a constant', 'apollo-constant'), role: 'limit' },
     handler: { title: "Breakwater's handler", role: 'ours', script: ['ours/serve.js', 'handler'] },
     'signed-ids': { ...api('Breakwater', { ID_SECRET }), encodeId: (id) => codec.encode('Shop', `${id}`) },
     'no-redis': api('Breakwater', { REDIS_MODE: 'off' }),
@@ -84,7 +85,7 @@ const usual = ['breakwater', 'dedupe'];
 export const OVER_HTTP = {
   'stock-apollo': {
     title: 'Inside stock Apollo',
-    servers: ['stock-apollo', 'bentocache'],
+    servers: ['stock-apollo', 'bentocache', 'apollo-constant'],
     cases: { page: { ...page, target: 2 }, batch: { ...batch, fillWith: page.request, target: 2 } },
   },
   impure: {
