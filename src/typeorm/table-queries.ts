@@ -7,8 +7,8 @@ import { quoteName, quoteText, type Postgres } from './postgres';
 import type { RowLayout } from './row-layout';
 import type { TableFacts } from './table-facts';
 
-/** Adding a page to a filter takes a few milliseconds. */
-const SCAN_PAGE = 5000;
+/** Reading a page and adding it to a filter takes a few milliseconds, even before V8 has compiled the loops. */
+const SCAN_PAGE = 1000;
 const SCAN = '/* breakwater scan */';
 const COUNT_TIMEOUT_MS = 10 * 60_000;
 
@@ -93,10 +93,12 @@ export class TableQueries {
     const from = `FROM ${this.facts.name} t`;
     return {
       count: () => postgres.json(`${SCAN} SELECT count(${key}) ${from}`, undefined, COUNT_TIMEOUT_MS),
-      page(after) {
+      // As rows, not as JSON: V8 interns the short strings that it parses, and growing that table blocks the process.
+      async page(after) {
         const rest = after === undefined ? 'IS NOT NULL' : `> $1::${by.type.sql}`;
         const keys = `SELECT ${key}::text ${from} WHERE ${key} ${rest} ORDER BY ${key} LIMIT ${SCAN_PAGE}`;
-        return postgres.json(`${SCAN} SELECT to_json(ARRAY(${keys}))`, after === undefined ? [] : [after]);
+        const { rows } = await postgres.result(`${SCAN} ${keys}`, after === undefined ? [] : [after]);
+        return rows.map(([text]) => text as string);
       },
     };
   }
