@@ -29,10 +29,7 @@ test('warm loads a whole table, and reports its progress', async () => {
   const [a] = await openPair('whole');
   const onProgress = jest.fn();
   expect(await a.cache.warm(Post, undefined, { onProgress })).toBe(5100);
-  expect(onProgress.mock.calls).toEqual([
-    [5000, 5100],
-    [5100, 5100],
-  ]);
+  expect(onProgress.mock.calls).toEqual([1000, 2000, 3000, 4000, 5000, 5100].map((done) => [done, 5100]));
   a.selects();
   expect(ids(await a.load.entity(Post).loadMany([1, 5100]))).toEqual(['1', '5100']);
   expect(a.selects()).toEqual([]);
