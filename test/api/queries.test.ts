@@ -133,3 +133,10 @@ test('a mutation that cannot reach the database says so', async () => {
   shop.proxy.onConnect('pass');
   expect(codeOf(response)).toBe('SOURCE_UNAVAILABLE');
 });
+
+test('no HTTP cache may store an answer, whether it is cold, compiled or kept', async () => {
+  for (let i = 0; i < 12; i++) {
+    const { headers } = await shop.request('query ($id: ID!) { shop(id: $id) { address } }', { id: 17 });
+    expect(headers.get('cache-control')).toBe('no-store');
+  }
+});
