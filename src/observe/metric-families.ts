@@ -62,7 +62,7 @@ export function metricFamilies(stats: CacheStats): Family[] {
   // prettier-ignore
   return [
     counter('reads_total', 'Keys read, by where the answer came from.', split('origin', 'reads')),
-    counter('kept_reads_total', 'Reads that kept responses stood for.', one(stats.keptReads)),
+    counter('kept_reads_total', 'Reads that kept responses and rows stood for.', one(stats.keptReads)),
     counter('responses_total', 'Responses, by how they were made.', each('route', stats.responses, one)),
     histogram('response_seconds', 'From request to response.', each('route', durations.responses, timed)),
 

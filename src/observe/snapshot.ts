@@ -27,7 +27,7 @@ export interface CacheStats {
   readonly near: { readonly bytes: number; readonly budget: number; readonly evictions: number };
   readonly loads: { readonly running: number; readonly queued: number; readonly concurrency: number };
   readonly responses: Record<Route, number>;
-  /** The reads that kept responses stood for. They are in no keyspace's `reads`. */
+  /** The reads that kept responses and rows stood for. They are in no keyspace's `reads`. */
   readonly keptReads: number;
   /** Of the hits that were compared with the database. `ratio` is null until one has been. */
   readonly consistency: {
