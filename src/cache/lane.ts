@@ -3,6 +3,8 @@ import { CacheError } from './errors';
 import type { MaybePromise } from './maybe-promise';
 import type { Runtime } from './runtime';
 
+const LINGER_MS = 2;
+
 /** A result for each key, which may settle early, and the end of the work that holds the turn. */
 export interface Turn<R> {
   readonly results: readonly MaybePromise<R>[];
@@ -16,6 +18,7 @@ export interface Turn<R> {
 export class Lane {
   running = 0;
   queued = 0;
+  private arrivals = 0;
   private readonly waiting: (() => void)[] = [];
 
   constructor(
@@ -61,6 +64,7 @@ export class Lane {
         );
       }
       this.queued++;
+      this.arrivals++;
       return loader.load(key) as Promise<R>;
     };
   }
@@ -69,6 +73,15 @@ export class Lane {
     const dispatch = this.running < this.concurrency && this.waiting.shift();
     if (!dispatch) return;
     this.running++;
-    this.runtime.defer(dispatch);
+    this.linger(dispatch, this.runtime.now() + LINGER_MS);
+  }
+
+  /** Misses come in waves that span several passes of the event loop, so a batch waits for a pass that brings none. */
+  private linger(dispatch: () => void, until: number): void {
+    const { runtime, arrivals } = this;
+    runtime.defer(() => {
+      if (this.arrivals === arrivals || runtime.now() >= until) dispatch();
+      else this.linger(dispatch, until);
+    });
   }
 }
