@@ -74,7 +74,8 @@ export interface Lease {
 /** Redis as the read path sees it: it never fails, is never slow for long, and is never behind this process. */
 export interface SharedTier {
   mget(space: Space, keys: readonly string[]): Promise<(Stored | undefined)[]>;
-  claim(space: Space, wants: readonly { key: string; rejected: Rejected }[]): Promise<Lease>;
+  /** The locks are renewed until the lease is settled, but for no longer than `holdMs`. */
+  claim(space: Space, wants: readonly { key: string; rejected: Rejected }[], holdMs?: number): Promise<Lease>;
   /** Whether some process is rebuilding the key. Undefined if Redis cannot say. */
   isLocked(space: Space, key: string): Promise<boolean | undefined>;
 }

@@ -94,8 +94,9 @@ export class Rebuilder<V> {
   }
 
   private async round(flights: readonly Rebuild[]): Promise<Turn<Outcome<V>>> {
-    const { shared, runtime } = this.environment;
-    const lease = await shared.claim(this.source.space, flights);
+    const { shared, runtime, loadTimeout } = this.environment;
+    // A load that hangs lets its locks lapse, or each later reader would begin its own full wait for it.
+    const lease = await shared.claim(this.source.space, flights, PATIENCE * loadTimeout);
     const now = runtime.now();
     const early = flights.map((flight, index): Stored | 'busy' | undefined => {
       const claim = lease.claims[index];

@@ -15,7 +15,7 @@ import type { Follower } from './follower';
 import type { ChangeLog, Locks, Store } from './ports';
 import { Relay, type RelayHost } from './relay';
 
-/** Short, since waiters sit out the lock of a holder that died; a live holder renews it for as long as it loads. */
+/** Short, since waiters sit out the lock of a holder that died; a live holder renews it while it loads. */
 export const LOCK_MS = 700;
 const RENEW_MS = 150;
 
@@ -79,7 +79,11 @@ export class GuardedStore implements SharedTier {
     return found;
   }
 
-  async claim(space: Space, all: readonly { key: string; rejected: Rejected }[]): Promise<Lease> {
+  async claim(
+    space: Space,
+    all: readonly { key: string; rejected: Rejected }[],
+    holdMs = Infinity,
+  ): Promise<Lease> {
     const at = this.follower.position;
     const token = this.runtime.token();
     const claims = all.map((): Claim => 'alone');
@@ -100,7 +104,7 @@ export class GuardedStore implements SharedTier {
       if (locks.keys.length > 0)
         holdings.push({ relay, locks, stamp: reply.stamp, indexes: indexes.filter(won) });
     });
-    const stopRenewing = this.renew(at.log, holdings);
+    const stopRenewing = this.renew(at.log, holdings, this.runtime.now() + holdMs);
     return {
       claims,
       settle(fillOf) {
@@ -121,10 +125,10 @@ export class GuardedStore implements SharedTier {
     return locked;
   }
 
-  private renew(log: string, holdings: readonly Holding[]): () => void {
+  private renew(log: string, holdings: readonly Holding[], until: number): () => void {
     if (holdings.length === 0) return () => {};
     const tick = (): void => {
-      if (this.background.closed) return;
+      if (this.background.closed || this.runtime.now() >= until) return;
       for (const { relay, locks } of holdings) relay.tell(() => relay.store.renew(log, locks, LOCK_MS));
       cancel = this.runtime.after(RENEW_MS, tick, true);
     };

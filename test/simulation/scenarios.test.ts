@@ -60,3 +60,15 @@ it("loads for itself when another process's load hangs", () =>
     expect(world.scheduler.now - askedAt).toBeLessThan(0.8 * world.plan.loadTimeout);
     expect(world.loads.get('shops.id:row 1')).toBe(2);
   }));
+
+it('does not make a late reader wait for a load that the earlier ones have given up on', () =>
+  play(async (world, holder, waiter) => {
+    world.nextLoadMs = 60_000;
+    holder.database.troubledUntil = Infinity;
+    void read(holder);
+    await world.until('the load began', () => world.loads.has('shops.id:row 1'));
+    await world.scheduler.sleep(0.75 * world.plan.loadTimeout);
+    const askedAt = world.scheduler.now;
+    expect(await read(waiter)).toContain('first');
+    expect(world.scheduler.now - askedAt).toBeLessThan(1000);
+  }));
