@@ -26,6 +26,13 @@ async function play(schedule: (world: World, first: Process, second: Process) =>
   await played;
 }
 
+async function hangLoad(world: World, holder: Process) {
+  world.nextLoadMs = 60_000;
+  holder.database.troubledUntil = Infinity;
+  void read(holder);
+  await world.until('the load began', () => world.loads.has('shops.id:row 1'));
+}
+
 it('gives the first reader after an outage the new row, though nobody has asked in between', () =>
   play(async (world, process) => {
     await read(process);
@@ -51,10 +58,7 @@ it('answers a read that waited for a poll while its own process stalled', () =>
 
 it("loads for itself when another process's load hangs", () =>
   play(async (world, holder, waiter) => {
-    world.nextLoadMs = 60_000;
-    holder.database.troubledUntil = Infinity;
-    void read(holder);
-    await world.until('the load began', () => world.loads.has('shops.id:row 1'));
+    await hangLoad(world, holder);
     const askedAt = world.scheduler.now;
     expect(await read(waiter)).toContain('first');
     expect(world.scheduler.now - askedAt).toBeLessThan(0.8 * world.plan.loadTimeout);
@@ -63,10 +67,7 @@ it("loads for itself when another process's load hangs", () =>
 
 it('does not make a late reader wait for a load that the earlier ones have given up on', () =>
   play(async (world, holder, waiter) => {
-    world.nextLoadMs = 60_000;
-    holder.database.troubledUntil = Infinity;
-    void read(holder);
-    await world.until('the load began', () => world.loads.has('shops.id:row 1'));
+    await hangLoad(world, holder);
     await world.scheduler.sleep(0.75 * world.plan.loadTimeout);
     const askedAt = world.scheduler.now;
     expect(await read(waiter)).toContain('first');
